@@ -55,4 +55,5 @@ nav:
       - docs/validation.md
       - docs/performance.md
       - docs/compatibility.md
+      - docs/changelog.md
       - docs/architecture.md
