@@ -1,0 +1,11 @@
+topology:
+  star: {hosts: 3}
+traffic:
+- {from: [h1, h2], to: h0, size: 400KB}
+record:
+  series_rows: 12
+variants:
+  plain: {}
+  marked: {traffic.0.tos: 104}
+version: 1
+name: study

@@ -1,0 +1,65 @@
+"""What users stored with 0.1.0 still opens, and reruns with the settings that it ran with."""
+
+import json
+
+import pytest
+from stored import STORED, column, unpack
+from report.report_files import data_of, needs_pages
+
+TOTALS = ("outcome", "end_ns", "flows", "delivered_bytes", "drops", "ecn_marked", "retransmits")
+
+
+@pytest.fixture(autouse=True)
+def stored(hicain):
+    unpack(hicain.folder)
+
+
+def figures(folder):
+    summary = json.loads((folder / "summary.json").read_text())
+    flows = [column(folder / "flows.csv", name) for name in ("src", "fct_ns", "cnps")]
+    return [summary[key] for key in TOTALS], flows
+
+
+@pytest.mark.parametrize("name", ["run", "study/plain", "study/marked"])
+def test_a_stored_run_reruns_to_its_figures(hicain, name):
+    run = hicain.run(hicain.folder / name / "scenario.yaml")
+    assert run.status == 0
+    assert figures(run.folder) == figures(STORED / name)
+    assert hicain("diff", name, run.folder).status == 0
+
+
+def test_a_stored_study_reruns_to_its_figures(hicain):
+    run = hicain.run(hicain.folder / "study/scenario.yaml")
+    for variant in ("plain", "marked"):
+        assert figures(run.folder / variant) == figures(STORED / "study" / variant)
+
+
+def test_stored_runs_can_be_compared(hicain):
+    assert "2 runs compared: nothing moved" in hicain("diff", "study", STORED / "study").stdout
+    outcome = hicain("diff", "study/marked", "study/plain")
+    assert outcome.status == 1
+    assert "ecn_marked: 0 -> 92" in outcome.stdout
+
+
+@needs_pages
+@pytest.mark.parametrize("name", ["run", "study", "sweep"])
+def test_a_stored_folder_has_a_report(hicain, name):
+    assert hicain("report", name).status == 0
+    assert "69637.6" in json.dumps(data_of(hicain.folder / name / "report.html"))
+
+
+@pytest.mark.parametrize("name", ["run", "study"])
+def test_a_new_run_takes_the_place_of_a_stored_one(hicain, name):
+    run = hicain.run(hicain.folder / "pair.yaml", out=name)
+    fresh = hicain.run(hicain.folder / "pair.yaml")
+    assert run.status == 0
+    assert {k: v for k, v in run.files().items() if k != "inputs/night.csv"} == fresh.files()
+
+
+def test_a_stored_recording_replays_to_its_figures(hicain):
+    outcome = hicain("replay", "recording", "-o", "out")
+    assert outcome.status == 0
+    assert "3 frames in and 0 out. Counters and frames are identical" in outcome.stdout
+    for name in ("fct_ns", "cnps"):
+        live = column(STORED / "recording-flows.csv", name)
+        assert column(hicain.folder / "out/flows.csv", name) == live
