@@ -18,6 +18,7 @@ AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([a 64-bit GCC or Clang is needed])])
 AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([dlsym], [dl])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 yaml-0.1 jansson zlib])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
 AC_CHECK_LIB([civetweb], [mg_start2], [AC_SUBST([CIVETWEB_LIBS], [-lcivetweb])],

@@ -40,6 +40,8 @@ endif
 
 noinst_LIBRARIES += sim/libsim.a
 sim_libsim_a_SOURCES = \
+	%D%/cmd/allocators.c \
+	%D%/cmd/allocators.h \
 	%D%/cmd/cmd.c \
 	%D%/cmd/cmd.h \
 	%D%/control/action.c \
@@ -131,22 +133,34 @@ sim_libsim_a_SOURCES = \
 	%D%/results/diff/table.h \
 	%D%/results/expectation.c \
 	%D%/results/expectation.h \
+	%D%/results/files/checksum.c \
+	%D%/results/files/checksum.h \
 	%D%/results/files/contents.c \
 	%D%/results/files/contents.h \
 	%D%/results/files/digits.h \
+	%D%/results/files/draft_folder.c \
+	%D%/results/files/draft_folder.h \
 	%D%/results/files/folder.c \
 	%D%/results/files/folder.h \
 	%D%/results/files/histories.c \
 	%D%/results/files/merge.h \
+	%D%/results/files/moves.c \
+	%D%/results/files/moves.h \
 	%D%/results/files/ns3_export.c \
 	%D%/results/files/output.c \
 	%D%/results/files/output.h \
+	%D%/results/files/ownership.c \
+	%D%/results/files/ownership.h \
 	%D%/results/files/pcapng.c \
+	%D%/results/files/single_file.c \
+	%D%/results/files/single_file.h \
 	%D%/results/files/staging.c \
 	%D%/results/files/staging.h \
 	%D%/results/files/summary.c \
 	%D%/results/files/sweeps.c \
 	%D%/results/files/tables.c \
+	%D%/results/files/unlisted.c \
+	%D%/results/files/unlisted.h \
 	%D%/results/files/writers.h \
 	%D%/results/findings/buffers.c \
 	%D%/results/findings/episodes.c \

@@ -38,6 +38,8 @@ topo_libtopo_a_SOURCES = \
 	%D%/graph.h \
 	%D%/lanes.c \
 	%D%/lanes.h \
+	%D%/memory.c \
+	%D%/memory.h \
 	%D%/routing/bisection.c \
 	%D%/routing/credit_loop.c \
 	%D%/routing/cycle.c \
@@ -69,6 +71,8 @@ topo_libtopo_a_SOURCES = \
 	%D%/routing/ways.h \
 	%D%/text/error.c \
 	%D%/text/error.h \
+	%D%/text/files_read.c \
+	%D%/text/files_read.h \
 	%D%/text/listing.c \
 	%D%/text/listing.h \
 	%D%/text/notes.c \

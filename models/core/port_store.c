@@ -1,5 +1,7 @@
 #include "models/core/port_store.h"
 
+#include "topo/memory.h"
+
 #include <sys/mman.h>
 
 enum {
@@ -22,7 +24,7 @@ port_store_new(uint32_t ports)
     PortStore *store = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (store == MAP_FAILED)
-        g_error("out of memory for %u ports", ports);
+        memory_exhausted();
 
     char *start = (char *)(store + 1);
     start += -(uintptr_t)start % HUGE_PAGE_BYTES;

@@ -1,5 +1,7 @@
 #include "models/core/vector.h"
 
+#include "topo/memory.h"
+
 #include <string.h>
 
 void *
@@ -15,6 +17,6 @@ lines_new0(size_t bytes)
 {
     void *lines = aligned_alloc(CACHE_LINE, MAX(bytes, CACHE_LINE));
     if (lines == NULL)
-        g_error("out of memory for %zu bytes", bytes);
+        memory_exhausted();
     return memset(lines, 0, bytes);
 }

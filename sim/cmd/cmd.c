@@ -2,6 +2,8 @@
 
 #include "sim/cmd/cmd.h"
 
+#include "sim/cmd/allocators.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -40,6 +42,7 @@ cmd_flush(void)
 int
 cmd_main(char **argv, Subcommand *run)
 {
+    allocators_prepare();
     reserve_closed_streams();
     /* A closed pipe or a size limit should end in an error, and not cost a run its results. */
     (void)signal(SIGPIPE, SIG_IGN);
@@ -192,5 +195,7 @@ cmd_print_notes(const char *path, const GPtrArray *notes)
 ExitStatus
 cmd_status_of(const GError *error)
 {
-    return error->code == HICAIN_ERROR_SYSTEM ? EXIT_SYSTEM : EXIT_BAD_INPUT;
+    return error->code == HICAIN_ERROR_SYSTEM || error->code == HICAIN_ERROR_MEMORY
+               ? EXIT_SYSTEM
+               : EXIT_BAD_INPUT;
 }

@@ -34,21 +34,22 @@ static Trial *
 check_all(const Study *study, const Conduct *conduct, GError **error)
 {
     g_autoptr(Trial) trial = NULL;
+    g_autoptr(GArray) plan = contents_plan_new();
 
     for (unsigned i = 0; i < study->points->len; i++) {
+        g_autofree char *label =
+            study->is_plural ? point_label(study_point(study, i)) : g_strdup("");
         g_clear_pointer(&trial, trial_free);
         trial = trial_new(study, study_point(study, i), error);
         if (trial == NULL)
             return NULL;
+        if (conduct->folder != NULL)
+            contents_plan_trial(plan, conduct->folder, label, trial, conduct->exports_ns3);
     }
-    if (conduct->folder != NULL && !folder_prepare(conduct->folder, error))
+    if (conduct->folder != NULL && study->is_plural)
+        contents_plan_study(plan, conduct->folder, study);
+    if (conduct->folder != NULL && !folder_prepare_plan(conduct->folder, plan, error))
         return NULL;
-    for (unsigned i = 0; conduct->folder != NULL && study->is_plural && i < study->points->len;
-         i++) {
-        g_autofree char *label = point_label(study_point(study, i));
-        if (!folder_check_run(conduct->folder, label, error))
-            return NULL;
-    }
     if (study->points->len == 1)
         return g_steal_pointer(&trial);
     g_clear_pointer(&trial, trial_free);
@@ -79,8 +80,11 @@ execute(Trial *trial, const Conduct *conduct, Staging *staging, json_t *summarie
     trial_execute(trial, &(RunOptions){conduct->engine, progress_report, &progress});
     progress_end(&progress);
 
-    json_t *summary = summary_of_trial(trial);
-    json_array_append_new(summaries, summary);
+    g_autoptr(json_t) summary = summary_of_trial(trial);
+    json_t *brief = json_copy(summary);
+    /* Or a study would hold those of all its runs. */
+    json_object_del(brief, "replies");
+    json_array_append_new(summaries, brief);
     conduct->on_trial(trial, summary, conduct->data);
     /* A log that is piped should show each run as it ends. */
     cmd_flush();
@@ -99,7 +103,7 @@ conduct_study(const Study *study, const Conduct *conduct, GError **error)
     g_autoptr(Joint) joint = joint_new(study);
     g_autoptr(json_t) summaries = json_array();
     bool is_staged = trial != NULL && study->is_plural && conduct->folder != NULL;
-    g_autoptr(Staging) staging = is_staged ? staging_begin(conduct->folder, error) : NULL;
+    g_autoptr(Staging) staging = is_staged ? folder_begin_study(conduct->folder, error) : NULL;
     ExitStatus status = EXIT_OK;
 
     if (is_staged && staging == NULL)

@@ -1,6 +1,7 @@
 #include "sim/cmd/console.h"
 
 #include "sim/cmd/cmd.h"
+#include "sim/results/files/folder.h"
 #include "sim/results/flow_result.h"
 #include "sim/results/report/report.h"
 
@@ -120,10 +121,14 @@ void
 console_where(const char *folder, gint64 began)
 {
     g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);
+    g_autofree char *scenario = folder_scenario(folder);
 
     cmd_flush();
     (void)fprintf(stderr, "Results are in %s, after %.2f s.\n", folder,
                   (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC);
+    if (g_str_has_suffix(scenario, AS_RUN_FILE))
+        (void)fprintf(stderr, "Its " SCENARIO_FILE " was kept; the run's settings are in %s.\n",
+                      scenario);
     if (report_pages_are_on())
         (void)fprintf(stderr, "Report: %s\n", report);
 }

@@ -1,26 +1,8 @@
 #include "sim/scenario/import/import.h"
 #include "sim/cmd/cmd.h"
-#include "sim/results/files/output.h"
+#include "sim/results/files/single_file.h"
 
-#include <sys/stat.h>
-
-static bool
-is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static bool
-save(const char *path, const char *text, const GPtrArray *inputs, GError **error)
-{
-    for (unsigned i = 0; i < inputs->len; i++)
-        if (is_same_file(path, inputs->pdata[i]))
-            return fail_at(error, (Place){path}, "this is an input; give -o another name");
-    return output_replace(path, text, error);
-}
+#include <stdio.h>
 
 ExitStatus
 cmd_import(char ***arguments, GError **error)
@@ -40,13 +22,15 @@ cmd_import(char ***arguments, GError **error)
     if (!cmd_parse(arguments, &usage, options, error))
         return EXIT_BAD_INPUT;
 
-    g_autofree char *folder = g_path_get_dirname(output != NULL ? output : ".");
+    g_autofree char *folder =
+        g_path_get_dirname(output != NULL && !single_file_is_stdout(output) ? output : ".");
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    g_ptr_array_add(inputs, (*arguments)[1]);
     g_autofree char *text =
-        import_scenario(&(ImportRequest){(*arguments)[1], folder, topology, inputs}, notes, error);
-    if (text == NULL || (output != NULL && !save(output, text, inputs, error)))
+        import_scenario(&(ImportRequest){(*arguments)[1], folder, topology}, notes, error);
+    if (text == NULL)
+        return EXIT_BAD_INPUT;
+    text = single_file_seal(text, FILE_IMPORTED);
+    if (output != NULL && !single_file_write(output, text, FILE_IMPORTED, error))
         return EXIT_BAD_INPUT;
     if (output == NULL)
         (void)fputs(text, stdout);

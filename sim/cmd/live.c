@@ -184,7 +184,8 @@ cmd_live(char ***arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     g_autoptr(Session) session = load((*arguments)[1], &options, error);
-    if (session == NULL || (options.output != NULL && !folder_prepare(options.output, error)) ||
+    if (session == NULL ||
+        (options.output != NULL && !folder_prepare(options.output, session->trial, error)) ||
         !run_in_real_time(session, &options, access, error))
         return EXIT_BAD_INPUT;
 

@@ -53,7 +53,8 @@ cmd_replay(char ***arguments, GError **error)
 
     g_autoptr(Replay) replay =
         replay_open((*arguments)[1], (const char *const *)assignments, error);
-    if (replay == NULL || (folder != NULL && !folder_prepare(folder, error)) ||
+    if (replay == NULL ||
+        (folder != NULL && !folder_prepare(folder, replay->session->trial, error)) ||
         !replay_run(replay, error))
         return EXIT_BAD_INPUT;
     session_print_summary(replay->session);

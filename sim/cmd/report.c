@@ -1,6 +1,6 @@
 #include "sim/results/report/report.h"
 #include "sim/cmd/cmd.h"
-#include "sim/results/files/output.h"
+#include "sim/results/files/single_file.h"
 #include "sim/web/ui/pages.h"
 
 #include <stdio.h>
@@ -34,7 +34,8 @@ cmd_report(char ***arguments, GError **error)
         alone ? report_page_of_folder(folders[0], error) : report_page_comparing(folders, error);
     if (path == NULL)
         path = alone ? g_build_filename(folders[0], REPORT_FILE, NULL) : g_strdup(COMPARISON_FILE);
-    if (page != NULL && output_replace(path, page, error))
+    if (page != NULL && single_file_write(path, page, FILE_PAGE, error) &&
+        !single_file_is_stdout(path))
         puts(path);
     return EXIT_OK;
 }

@@ -2,6 +2,7 @@
 #include "sim/cmd/load_graph.h"
 #include "sim/cmd/route_report.h"
 #include "sim/results/files/staging.h"
+#include "sim/results/files/unlisted.h"
 #include "sim/scenario/selector.h"
 #include "topo/routing/dumps.h"
 
@@ -136,14 +137,17 @@ find_ends(const Graph *graph, char *const *names, PortId *ends, GError **error)
 static bool
 write_dumps(const Lfts *lfts, const char *folder, GError **error)
 {
+    static const FolderKind dumps = {".hicain-dumps.json", ".hicain-dumps.partial", "--dump",
+                                     unlisted_claim_dumps};
+
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return error_from_errno(error, "make the folder", folder);
 
-    g_autoptr(Staging) staging = staging_begin(folder, error);
+    g_autoptr(Staging) staging = staging_begin(folder, &dumps, error);
     if (staging == NULL)
         return false;
     for (const DumpFile *dump = dump_files; dump->name != NULL; dump++) {
-        Output *output = staging_open(staging, dump->name);
+        Output *output = staging_open(staging, "", dump->name);
         if (output->failure == 0 && dump->write != NULL) {
             dump->write(lfts, output->file);
             output->failure = ferror(output->file) ? errno : 0;

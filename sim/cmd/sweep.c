@@ -164,6 +164,9 @@ run_share(const Sweep *sweep, const Share *share, Display *display, GError **err
     cmd_print_notes(sweep->grid->study->path, sweep->notes);
 
     g_autoptr(Batch) batch = batch_plan(sweep, share);
+    if (batch->points->len > 0 &&
+        !store_check_tables(sweep->folder, sweep->grid->study->joint->len > 0, error))
+        return EXIT_BAD_INPUT;
     if (batch->done > 0)
         (void)fprintf(stderr, "%sresuming, with %u of %u points done\n", display->who, batch->done,
                       batch->total);

@@ -1,8 +1,9 @@
 #include "sim/cmd/conduct.h"
 #include "sim/cmd/scenario_files.h"
-#include "sim/results/files/output.h"
+#include "sim/results/files/single_file.h"
 #include "sim/results/junit.h"
 #include "sim/scenario/operator/fetch.h"
+#include "topo/text/files_read.h"
 
 typedef struct {
     Junit junit;
@@ -195,6 +196,8 @@ cmd_test(char ***arguments, GError **error)
                                      : NULL;
     if (files == NULL)
         return EXIT_BAD_INPUT;
+    for (unsigned i = 0; i < files->len; i++)
+        files_read_add(files->pdata[i]);
     pass_over_inputs(files, *arguments + 1);
     /* `--junit *.yaml` would otherwise cost the user a scenario. */
     if (junit_path != NULL && is_scenario_name(junit_path)) {
@@ -202,6 +205,8 @@ cmd_test(char ***arguments, GError **error)
                      "--junit names the report to write, such as junit.xml");
         return EXIT_BAD_INPUT;
     }
+    if (junit_path != NULL && !single_file_check(junit_path, FILE_JUNIT, error))
+        return EXIT_BAD_INPUT;
 
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Suite suite = {.folder = folder,
@@ -217,9 +222,9 @@ cmd_test(char ***arguments, GError **error)
         counts[test_file(&suite, files->pdata[tried++])]++;
     printf("%u passed, %u failed\n", counts[EXIT_OK], tried - counts[EXIT_OK]);
 
-    g_autofree char *report = junit_text(&suite.junit);
+    g_autofree char *report = single_file_seal(junit_text(&suite.junit), FILE_JUNIT);
     junit_clear(&suite.junit);
     if (junit_path != NULL)
-        output_replace(junit_path, report, error);
+        single_file_write(junit_path, report, FILE_JUNIT, error);
     return overall(&suite, counts);
 }

@@ -67,10 +67,32 @@ driver_perform(Driver *driver, const Action *action, GError **error)
     return action_run(action, run->network, error);
 }
 
+/* The first that does not fit is the end of them, so that those kept have no gaps. */
+static void
+keep_reply(Driver *driver, const Action *action, json_t *reply)
+{
+    Run *run = driver->run;
+    g_autoptr(json_t) entry = json_pack("{so ss ss}", "time_ns", json_time(action->time), "node",
+                                        scenario_node_name(run->scenario, action->target.node),
+                                        "cmd", action->command->name);
+
+    json_object_update(entry, reply);
+    driver->reply_bytes += (int64_t)json_dumpb(entry, NULL, 0, JSON_COMPACT);
+    if (driver->reply_bytes <= run->scenario->top.record.reply_bytes)
+        json_array_append(run->replies, entry);
+    else if (driver->replies_left_out++ == 0)
+        driver->first_left_out = action->time;
+}
+
 /* It was rehearsed, and can fail only if a management client has changed things since. */
 static void
 perform_planned(Driver *driver, const Action *action)
 {
+    if (driver->replies_left_out > 0 && (action->command->flags & ONLY_REPLIES)) {
+        driver->replies_left_out++;
+        return;
+    }
+
     Run *run = driver->run;
     const char *node = scenario_node_name(run->scenario, action->target.node);
     g_autoptr(GError) error = NULL;
@@ -83,10 +105,7 @@ perform_planned(Driver *driver, const Action *action)
                   action->command->name, node, units_format(UNIT_TIME, action->time).text,
                   no_effect);
     } else if (no_effect == NULL && json_object_size(reply) > 0) {
-        json_t *entry = json_pack("{so ss ss}", "time_ns", json_time(action->time), "node", node,
-                                  "cmd", action->command->name);
-        json_object_update(entry, reply);
-        json_array_append_new(run->replies, entry);
+        keep_reply(driver, action, reply);
     }
 }
 
@@ -156,6 +175,11 @@ driver_finish(Driver *driver)
     engine_clear(&driver->engine);
     if (!leads)
         return;
+    if (driver->replies_left_out > 0)
+        notes_add(run->notes,
+                  "summary.json leaves out the last %u of the timeline's replies, from %s on; "
+                  "raise record.reply_bytes to keep them.",
+                  driver->replies_left_out, units_format(UNIT_TIME, driver->first_left_out).text);
     series_finish(run->series, run->end);
     trails_close_epoch(&run->trails, network, run->end);
     for (uint32_t i = 0; i < workload->connections.count; i++) {

@@ -11,6 +11,9 @@ typedef struct {
     Engine engine;
     SimTime limit;
     unsigned next_action;
+    int64_t reply_bytes;
+    unsigned replies_left_out;
+    SimTime first_left_out;
 } Driver;
 
 /* Brings an InfiniBand subnet up first. */

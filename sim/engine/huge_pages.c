@@ -1,5 +1,7 @@
 #include "sim/engine/huge_pages.h"
 
+#include "topo/memory.h"
+
 #include <glib.h>
 #include <malloc.h>
 #include <stdint.h>
@@ -21,7 +23,8 @@ static char *advised_to;
 void
 huge_pages_prepare(size_t ports)
 {
-    if (ports < LEAST_PORTS)
+    /* Addresses that are only set aside must not use up a limit. */
+    if (ports < LEAST_PORTS || memory_addresses_are_limited())
         return;
 
     mallopt(M_TOP_PAD, (int)CLAMP(ports * BYTES_PER_PORT, LEAST_STEP, LARGEST_STEP));

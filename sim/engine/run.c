@@ -6,6 +6,7 @@
 #include "sim/engine/record/recording.h"
 #include "sim/engine/stall.h"
 #include "sim/engine/subnet.h"
+#include "topo/memory.h"
 
 enum {
     WORK_PER_REPORT = 200000,
@@ -27,6 +28,22 @@ sample_first(void *series, Node *node, SimTime now)
     series_catch_up(series, node, now);
 }
 
+/* Counts only what every run is sure to fill, so that none which could fit is refused. */
+static bool
+check_room(const Scenario *scenario, GError **error)
+{
+    const Workload *workload = &scenario->workload;
+    size_t ports = scenario->graph->port_total;
+    size_t bytes = ports * (sizeof(Port) + sizeof(PortDetail)) +
+                   workload->connections.count * LEAST_CONNECTION_BYTES +
+                   workload->messages.count * LEAST_MESSAGE_BYTES +
+                   scenario->flows.count * sizeof(Flow);
+    g_autofree char *what = g_strdup_printf("%zu ports and %u flows", ports, scenario->flows.count);
+
+    return memory_check_room((double)bytes, what, (Place){scenario->document->root->place.file},
+                             error);
+}
+
 Run *
 run_new(Scenario *scenario, GError **error)
 {
@@ -36,6 +53,8 @@ run_new(Scenario *scenario, GError **error)
     run->deadlocks = g_ptr_array_new_with_free_func((GDestroyNotify)deadlock_free);
     run->replies = json_array();
     run->notes = g_ptr_array_new_with_free_func(g_free);
+    if (!check_room(scenario, error))
+        return NULL;
     huge_pages_prepare(scenario->graph->port_total);
     if (!actions_rehearse(scenario, error) || (run->network = network_new(scenario, error)) == NULL)
         return NULL;
@@ -118,6 +137,9 @@ advance(Driver *driver, SimTime until, const RunOptions *options)
                        options->on_progress(driver->run, driver->engine.now, options->data);
         if (!gather_agree(&driver->engine, goes_on))
             return false;
+        /* Arrays fill long after they were allocated. */
+        if (driver->engine.now < until)
+            memory_watch(0);
     } while (driver->engine.now < until);
     return true;
 }

@@ -1,4 +1,5 @@
 #include "sim/scenario/doc_yaml.h"
+#include "topo/memory.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -288,7 +289,7 @@ parse_documents(Document *owner, const Source *source, const Place *label, GErro
         .document = owner, .source = source, .label = label, .anchors = anchors, .error = error};
 
     if (!yaml_parser_initialize(&reader.parser))
-        g_error("out of memory");
+        memory_exhausted();
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, source->length);
     Doc *documents = read_stream(&reader);
     yaml_event_delete(&reader.event);

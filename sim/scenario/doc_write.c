@@ -1,4 +1,5 @@
 #include "sim/scenario/doc_yaml.h"
+#include "topo/memory.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -87,7 +88,7 @@ doc_to_yaml(const Doc *root)
     yaml_event_t event;
 
     if (!yaml_emitter_initialize(&emitter))
-        g_error("out of memory");
+        memory_exhausted();
     yaml_emitter_set_output(&emitter, append_text, text);
     yaml_emitter_set_unicode(&emitter, 1);
     yaml_emitter_set_width(&emitter, -1);

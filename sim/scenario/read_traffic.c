@@ -2,6 +2,7 @@
 #include "sim/scenario/traffic_entry.h"
 
 #include "sim/scenario/selector.h"
+#include "topo/memory.h"
 
 /* clang-format off */
 #define AT(field) offsetof(TrafficEntry, field)
@@ -96,7 +97,13 @@ check_room(const TrafficEntry *entry, const Transfers *transfers, int64_t times,
             return false;
         messages += (double)CLAMP(transfer->bytes, 1, settings->qps);
     }
-    return stage_check_room(entry->scenario, messages * (double)times, entry->map->place, error);
+    messages *= (double)times;
+
+    /* Each has a connection of its own. */
+    double bytes = (entry->scenario->workload.connections.count + messages) *
+                   (LEAST_CONNECTION_BYTES + LEAST_MESSAGE_BYTES);
+    return stage_check_room(entry->scenario, messages, entry->map->place, error) &&
+           memory_check_room(bytes, "these flows", entry->map->place, error);
 }
 
 bool

@@ -16,6 +16,10 @@ enum {
 
 #define NO_JOB UINT32_MAX
 
+/* The memory that each is sure to take in a run. */
+#define LEAST_CONNECTION_BYTES (sizeof(Connection) + sizeof(Sender) + sizeof(Receiver))
+#define LEAST_MESSAGE_BYTES (sizeof(Message) + sizeof(MessageState))
+
 /* What a host's flows start from. */
 typedef struct {
     HostConfig config;
@@ -58,6 +62,7 @@ typedef struct {
     SimTime interval; /* auto; off */
     int64_t series_rows;
     int64_t event_rows;
+    int64_t reply_bytes;
     int64_t trace_rows;
     int64_t pcap_frames;
     int64_t pcap_bytes;

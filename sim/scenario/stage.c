@@ -3,6 +3,7 @@
 #include "sim/scenario/import/flow_file.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/selector.h"
+#include "topo/memory.h"
 
 #include <string.h>
 
@@ -147,8 +148,11 @@ bool
 stage_check_room(const Scenario *scenario, double messages, Place place, GError **error)
 {
     double total = scenario->workload.messages.count + messages;
-    return total <= FLOWS_MAX ||
-           fail_at(error, place, "this makes %.0f flows, beyond the limit of %d", total, FLOWS_MAX);
+
+    if (total > FLOWS_MAX)
+        return fail_at(error, place, "this makes %.0f flows, beyond the limit of %d", total,
+                       FLOWS_MAX);
+    return memory_check_room(total * LEAST_MESSAGE_BYTES, "these flows", place, error);
 }
 
 bool

@@ -62,14 +62,15 @@ AM_TESTS_ENVIRONMENT = \
 
 # Results must not depend on optimisation. Automake puts CFLAGS after a program's own flags, so
 # only a rule of our own can have the last word. _FORTIFY_SOURCE warns without optimisation.
+# It has no sanitizer, so that the tests of memory limits always have a program to run.
 check_SCRIPTS += %D%/hicain-sim-O0
 CLEANFILES += %D%/hicain-sim-O0 %D%/hicain-sim-tsan
-%D%/hicain-sim-O0: VARIANT_FLAGS = -O0 -Wp,-U_FORTIFY_SOURCE
+%D%/hicain-sim-O0: VARIANT_FLAGS = -O0 -Wp,-U_FORTIFY_SOURCE -fno-sanitize=all
 %D%/hicain-sim-tsan: VARIANT_FLAGS = -O1 -fsanitize=thread
 %D%/hicain-sim-tsan: | hicain-sim$(EXEEXT)
 %D%/hicain-sim-O0 %D%/hicain-sim-tsan: config.h $(hicain_sim_SOURCES) $(sim_libsim_a_SOURCES) \
 		$(models_libmodels_a_SOURCES) $(topo_libtopo_a_SOURCES)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(COMPILE) $(VARIANT_FLAGS) $(LDFLAGS) -o $@ \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(COMPILE) $(LDFLAGS) $(VARIANT_FLAGS) -o $@ \
 		$(filter %.c,$^) $(DEPS_LIBS) $(MPI_LIBS) $(LIBS)
 
 include %D%/clients/local.mk

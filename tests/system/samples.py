@@ -33,4 +33,8 @@ def sets(*assignments):
 def tables(run):
     """The results without scenario.yaml, which keeps the user's spellings."""
     assert run.status == 0, run.stderr
-    return {name: data for name, data in run.files().items() if name != "scenario.yaml"}
+    return {
+        name: data
+        for name, data in run.files().items()
+        if name not in ("scenario.yaml", ".hicain-results.json")
+    }

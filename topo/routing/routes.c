@@ -1,5 +1,6 @@
 #include "topo/routing/routes.h"
 
+#include "topo/memory.h"
 #include "topo/routing/spanning_tree.h"
 
 #include <string.h>
@@ -242,6 +243,11 @@ routes_compute(const Graph *graph, const RouteRules *rules, GError **error)
         error_set_at(error, (Place){0},
                      "%u switches with %u destinations each exceed the limit of %.0f routes",
                      switches, routes->class_count, MAX_TABLE_ENTRIES);
+        routes_free(routes);
+        return NULL;
+    }
+    if (!memory_check_room((double)switches * routes->class_count * sizeof(uint32_t), "the routes",
+                           (Place){0}, error)) {
         routes_free(routes);
         return NULL;
     }

@@ -13,6 +13,7 @@ typedef enum {
     HICAIN_ERROR_INPUT,
     HICAIN_ERROR_SYSTEM,
     HICAIN_ERROR_NOT_FOUND, /* bad input, of a kind that a client may want to tell apart */
+    HICAIN_ERROR_MEMORY,    /* sound input that is too large for this machine */
 } HicainError;
 
 /* A position in an input. `file` is interned, so a Place may outlive what it was read from. Lines

@@ -1,5 +1,7 @@
 #include "topo/text/source.h"
 
+#include "topo/text/files_read.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -116,7 +118,7 @@ check_utf8(const Source *source, GError **error)
 }
 
 Source *
-source_read(const char *path, size_t max_bytes, GError **error)
+source_peek(const char *path, size_t max_bytes, GError **error)
 {
     Place place = {g_intern_string(path), 0, 0};
     g_autoptr(Source) source = g_new0(Source, 1);
@@ -139,6 +141,13 @@ source_read(const char *path, size_t max_bytes, GError **error)
     }
     set_text(source, bytes, size);
     return check_utf8(source, error) ? g_steal_pointer(&source) : NULL;
+}
+
+Source *
+source_read(const char *path, size_t max_bytes, GError **error)
+{
+    files_read_add(path);
+    return source_peek(path, max_bytes, error);
 }
 
 Source *

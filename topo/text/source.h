@@ -18,6 +18,10 @@ typedef struct {
 } Source;
 
 Source *source_read(const char *path, size_t max_bytes, GError **error);
+
+/* The same, but the file does not count among the inputs; see files_read.h. */
+Source *source_peek(const char *path, size_t max_bytes, GError **error);
+
 Source *source_from_text(const char *name, const char *text);
 void source_free(Source *source);
 

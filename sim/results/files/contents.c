@@ -2,10 +2,12 @@
 
 #include "sim/engine/crew.h"
 #include "sim/engine/json_text.h"
+#include "sim/results/files/folder.h"
 #include "sim/results/files/writers.h"
 #include "sim/results/operator/files.h"
 #include "sim/results/report/report.h"
 #include "sim/scenario/doc_yaml.h"
+#include "topo/text/files_read.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -53,32 +55,118 @@ typedef struct {
     char *page;
 } Writing;
 
-GPtrArray *
-contents_names(void)
+typedef struct {
+    const char *name;
+    Writer *write;
+} Table;
+
+static GArray *
+tables_of(const Trial *trial, bool exports_ns3)
 {
-    GPtrArray *names = g_ptr_array_new();
+    const Scenario *scenario = trial->run->scenario;
+    GArray *tables = g_array_new(FALSE, FALSE, sizeof(Table));
+    const bool wanted[] = {
+        [ALWAYS] = true,
+        [WITH_JOBS] = scenario->jobs.count > 0,
+        [WITH_TRACES] = scenario->traced->len > 0,
+        [WITH_CAPTURE] = scenario->captured->len > 0,
+        [WITH_SUBNET] = scenario->graph->infiniband,
+        [WITH_NS3] = exports_ns3,
+    };
 
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        g_ptr_array_add(names, (char *)files[i].name);
+        if (wanted[files[i].when])
+            g_array_append_val(tables, ((Table){files[i].name, files[i].write}));
     for (const OperatorFile *file = operator_files; file->name != NULL; file++)
-        g_ptr_array_add(names, (char *)file->name);
-    for (const char *const *name = WORDS(OVERVIEW_FILE, DETAIL_FILE, REPORT_FILE); *name; name++)
-        g_ptr_array_add(names, (char *)*name);
-    return names;
+        if (file->is_wanted(trial))
+            g_array_append_val(tables, ((Table){file->name, file->write}));
+    return tables;
 }
 
-static Output *
-open_file(Staging *staging, const char *label, const char *name)
+/* A folder of results may be rerun in place, and the file that is run is never replaced. */
+static const char *
+scenario_name(const char *folder, const char *label, const Study *study, const char *yaml)
 {
-    g_autofree char *path = g_build_filename(label, name, NULL);
-    return staging_open(staging, path);
+    g_autofree char *run = g_build_filename(folder, label, NULL);
+    g_autofree char *path = g_build_filename(run, SCENARIO_FILE, NULL);
+
+    return is_same_file(path, study->path) &&
+                   !checksum_matches_file(checksum_of_bytes(yaml, strlen(yaml)), path) &&
+                   folder_holds_results(run)
+               ? AS_RUN_FILE
+               : SCENARIO_FILE;
+}
+
+static void
+planned_file_clear(void *file)
+{
+    g_free(((PlannedFile *)file)->name);
+}
+
+GArray *
+contents_plan_new(void)
+{
+    GArray *plan = g_array_new(FALSE, FALSE, sizeof(PlannedFile));
+
+    g_array_set_clear_func(plan, planned_file_clear);
+    return plan;
+}
+
+/* `content` is NULL for what only the run will tell. */
+static void
+plan_file(GArray *plan, const char *label, const char *name, const Checksum *content)
+{
+    PlannedFile file = {g_intern_string(label), g_build_filename(label, name, NULL),
+                        content != NULL, content != NULL ? *content : (Checksum){0}};
+    g_array_append_val(plan, file);
+}
+
+/* What the folders of a run and of a study both have. */
+static void
+plan_common(GArray *plan, const char *folder, const char *label, const Study *study,
+            const Document *document, const GPtrArray *inputs)
+{
+    g_autofree char *yaml = doc_to_yaml(document->root);
+    Checksum content = checksum_of_bytes(yaml, strlen(yaml));
+
+    plan_file(plan, label, scenario_name(folder, label, study, yaml), &content);
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        g_autofree char *name = g_build_filename(INPUTS_FOLDER, input->name, NULL);
+        GBytes *raw = input->source->raw;
+        content = checksum_of_bytes(g_bytes_get_data(raw, NULL), g_bytes_get_size(raw));
+        plan_file(plan, label, name, &content);
+    }
+    plan_file(plan, label, SUMMARY_FILE, NULL);
+    if (report_pages_are_on())
+        plan_file(plan, label, REPORT_FILE, NULL);
+}
+
+void
+contents_plan_trial(GArray *plan, const char *folder, const char *label, const Trial *trial,
+                    bool exports_ns3)
+{
+    const Scenario *scenario = trial->run->scenario;
+    g_autoptr(GArray) tables = tables_of(trial, exports_ns3);
+
+    plan_common(plan, folder, label, trial->study, scenario->document, scenario->used_inputs);
+    for (unsigned i = 0; i < tables->len; i++)
+        plan_file(plan, label, g_array_index(tables, Table, i).name, NULL);
+    plan_file(plan, label, OVERVIEW_FILE, NULL);
+    plan_file(plan, label, DETAIL_FILE, NULL);
+}
+
+void
+contents_plan_study(GArray *plan, const char *folder, const Study *study)
+{
+    plan_common(plan, folder, "", study, study->document, study->inputs->files);
 }
 
 static bool
 add_bytes(Staging *staging, const char *label, const char *name, const void *bytes, size_t size,
           GError **error)
 {
-    Output *output = open_file(staging, label, name);
+    Output *output = staging_open(staging, label, name);
 
     output_bytes(output, bytes, size);
     return staging_close(staging, output, error);
@@ -101,8 +189,8 @@ add_study_report(Staging *staging, const json_t *summary, GError **error)
 }
 
 static bool
-add_scenario(Staging *staging, const char *label, const Document *document, const GPtrArray *inputs,
-             GError **error)
+add_scenario(Staging *staging, const char *label, const Study *study, const Document *document,
+             const GPtrArray *inputs, GError **error)
 {
     g_autofree char *yaml = doc_to_yaml(document->root);
 
@@ -114,7 +202,8 @@ add_scenario(Staging *staging, const char *label, const Document *document, cons
         if (!add_bytes(staging, label, name, bytes, size, error))
             return false;
     }
-    return add_text(staging, label, SCENARIO_FILE, yaml, error);
+    return add_text(staging, label, scenario_name(staging_folder(staging), label, study, yaml),
+                    yaml, error);
 }
 
 static bool
@@ -129,24 +218,13 @@ add_summary(Staging *staging, const char *label, const json_t *summary, GError *
 static void
 open_tables(Writing *writing, Staging *staging, const char *label, bool exports_ns3)
 {
-    const Scenario *scenario = writing->trial->run->scenario;
-    const bool wanted[] = {
-        [ALWAYS] = true,
-        [WITH_JOBS] = scenario->jobs.count > 0,
-        [WITH_TRACES] = scenario->traced->len > 0,
-        [WITH_CAPTURE] = scenario->captured->len > 0,
-        [WITH_SUBNET] = scenario->graph->infiniband,
-        [WITH_NS3] = exports_ns3,
-    };
+    g_autoptr(GArray) tables = tables_of(writing->trial, exports_ns3);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (wanted[files[i].when])
-            *vector_add(&writing->drafts) =
-                (Draft){files[i].write, open_file(staging, label, files[i].name)};
-    for (const OperatorFile *file = operator_files; file->name != NULL; file++)
-        if (file->is_wanted(writing->trial))
-            *vector_add(&writing->drafts) =
-                (Draft){file->write, open_file(staging, label, file->name)};
+    for (unsigned i = 0; i < tables->len; i++) {
+        const Table *table = &g_array_index(tables, Table, i);
+        *vector_add(&writing->drafts) =
+            (Draft){table->write, staging_open(staging, label, table->name)};
+    }
 }
 
 static void
@@ -195,7 +273,8 @@ contents_add_trial(Staging *staging, const char *label, const Trial *trial, cons
     report_data_clear(&writing.report);
     g_free(writing.page);
     return written &&
-           add_scenario(staging, label, scenario->document, scenario->used_inputs, error) &&
+           add_scenario(staging, label, trial->study, scenario->document, scenario->used_inputs,
+                        error) &&
            add_summary(staging, label, summary, error);
 }
 
@@ -203,6 +282,6 @@ bool
 contents_add_study(Staging *staging, const Study *study, const json_t *summary, GError **error)
 {
     return add_study_report(staging, summary, error) &&
-           add_scenario(staging, "", study->document, study->inputs->files, error) &&
+           add_scenario(staging, "", study, study->document, study->inputs->files, error) &&
            add_summary(staging, "", summary, error);
 }

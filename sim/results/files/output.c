@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     FLUSH_BYTES = 1 << 16
@@ -17,7 +15,7 @@ output_open(const char *path)
     Output *output = g_new0(Output, 1);
 
     output->pending = g_string_sized_new(2 * (gsize)FLUSH_BYTES);
-    output->file = fopen(path, "wb");
+    output->file = fopen(path, "ab");
     output->failure = output->file == NULL ? errno : 0;
     return output;
 }
@@ -65,41 +63,14 @@ output_close(Output *output, const char *name, GError **error)
     return failure == 0 || error_from_errno(error, "write", name);
 }
 
-/* Returns the file that a path leads to, or NULL if that must be written through: a device, a pipe,
- * or a stream such as /dev/stdout. */
-static char *
-file_to_replace(const char *path)
+char *
+output_draft_beside(const char *path)
 {
-    struct stat status;
-    struct stat stream;
-
-    if (stat(path, &status) != 0)
-        return lstat(path, &status) == 0 ? NULL : g_strdup(path);
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fstat(fd, &stream) == 0 && stream.st_dev == status.st_dev &&
-            stream.st_ino == status.st_ino)
-            return NULL;
-    return S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL;
-}
-
-bool
-output_replace(const char *path, const char *text, GError **error)
-{
-    g_autofree char *file = file_to_replace(path);
-    g_autofree char *draft =
-        file == NULL ? g_strdup(path) : g_strdup_printf("%s.%d.partial", file, (int)getpid());
     g_autofree char *folder = g_path_get_dirname(path);
+    /* A process's number would not do, as two machines may use the same. */
+    g_autofree char *unique = g_uuid_string_random();
 
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return error_from_errno(error, "make the folder", folder);
-
-    Output *output = output_open(draft);
-    output_bytes(output, text, strlen(text));
-    bool written = output_close(output, path, error) && (file == NULL || rename(draft, file) == 0 ||
-                                                         error_from_errno(error, "write", path));
-    if (!written && file != NULL)
-        (void)unlink(draft);
-    return written;
+    return g_strdup_printf("%s/.partial-%s", folder, unique);
 }
 
 static GString *

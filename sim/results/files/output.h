@@ -13,6 +13,7 @@ typedef struct {
     bool row_begun;
 } Output;
 
+/* For a new file, a device or a pipe. It never truncates. */
 Output *output_open(const char *path);
 void output_bytes(Output *output, const void *bytes, size_t size);
 void output_printf(Output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -20,8 +21,8 @@ void output_printf(Output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Frees it. `name` is what an error calls the file. */
 bool output_close(Output *output, const char *name, GError **error);
 
-/* Writes a whole file under another name first, so that a failure leaves the old one as it was. */
-bool output_replace(const char *path, const char *text, GError **error);
+/* A new name in the same folder, under which a file can be written until it is whole. */
+char *output_draft_beside(const char *path);
 
 /* Cells of CSV (RFC 4180, with \n). Text that a spreadsheet would evaluate gets a leading '. */
 void csv_text(Output *output, const char *text);

@@ -1,69 +1,66 @@
 #include "sim/results/files/staging.h"
 
+#include "sim/engine/json_text.h"
+#include "sim/results/files/draft_folder.h"
+#include "sim/results/files/moves.h"
+#include "topo/text/files_read.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#define HIDDEN_PREFIX ".partial-"
-
-enum {
-    MOST_OPEN_FOLDERS = 8
-};
+typedef struct {
+    const char *label; /* interned */
+    char *name;
+    bool moves_in; /* or else a file with its content is there, and must stay */
+} Draft;
 
 struct Staging {
     char *folder;
-    char *hidden; /* the drafts, and during a commit the files that they replace */
-    char *drafts;
-    int lock; /* on `hidden`, to tell it from what a killed process left */
-    GPtrArray *names;
+    const FolderKind *kind;
+    DraftFolder hidden; /* the drafts, and during a commit the files that they replace */
+    char *draft_path;
+    GArray *drafts;
     unsigned closed;
-    GPtrArray *moves; /* the paths from and to of each so far */
+    Moves moves;
 };
 
-static int
-open_folder(const char *path)
-{
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static int
-remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
-             struct FTW *walk G_GNUC_UNUSED)
-{
-    (void)remove(path);
-    return 0;
-}
+typedef struct {
+    Staging *staging;
+    Ownership *ownership;
+    bool keeps_inputs_ours;
+    json_t *manifests; /* by label */
+    json_t *journal;
+    GHashTable *placed; /* the names of the drafts */
+    GPtrArray *leaving; /* names */
+} Commit;
 
 static void
-remove_tree(const char *path)
+draft_clear(void *draft)
 {
-    (void)nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    g_free(((Draft *)draft)->name);
+}
+
+static Draft *
+draft_at(const Staging *staging, unsigned index)
+{
+    return &g_array_index(staging->drafts, Draft, index);
 }
 
 Staging *
-staging_begin(const char *folder, GError **error)
+staging_begin(const char *folder, const FolderKind *kind, GError **error)
 {
-    g_autofree char *hidden = g_build_filename(folder, HIDDEN_PREFIX "XXXXXX", NULL);
+    g_autoptr(Staging) staging = g_new0(Staging, 1);
 
-    if (g_mkdtemp(hidden) == NULL) {
-        error_from_errno(error, "write into", folder);
+    staging->folder = g_strdup(folder);
+    staging->kind = kind;
+    staging->drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    g_array_set_clear_func(staging->drafts, draft_clear);
+    moves_init(&staging->moves);
+    if (!draft_folder_make(&staging->hidden, folder, error))
         return NULL;
-    }
-    Staging *staging = g_new(Staging, 1);
-    *staging = (Staging){
-        .folder = g_strdup(folder),
-        .hidden = g_strdup(hidden),
-        .drafts = g_build_filename(hidden, "new", NULL),
-        .lock = open_folder(hidden),
-        .names = g_ptr_array_new_with_free_func(g_free),
-        .moves = g_ptr_array_new_with_free_func(g_free),
-    };
-    (void)flock(staging->lock, LOCK_EX);
-    return staging;
+    staging->draft_path = g_build_filename(staging->hidden.path, "new", NULL);
+    return g_steal_pointer(&staging);
 }
 
 void
@@ -71,15 +68,10 @@ staging_free(Staging *staging)
 {
     if (staging == NULL)
         return;
-    /* Earlier files that could not be put back are kept. */
-    if (staging->moves->len == 0)
-        remove_tree(staging->hidden);
-    if (staging->lock >= 0)
-        close(staging->lock);
-    g_ptr_array_unref(staging->moves);
-    g_ptr_array_unref(staging->names);
-    g_free(staging->drafts);
-    g_free(staging->hidden);
+    draft_folder_close(&staging->hidden, false);
+    moves_clear(&staging->moves);
+    g_array_unref(staging->drafts);
+    g_free(staging->draft_path);
     g_free(staging->folder);
     g_free(staging);
 }
@@ -93,7 +85,7 @@ staging_folder(const Staging *staging)
 const char *
 staging_drafts(const Staging *staging)
 {
-    return staging->drafts;
+    return staging->draft_path;
 }
 
 static bool
@@ -103,20 +95,15 @@ make_parent(const char *path)
     return g_mkdir_with_parents(parent, 0777) == 0;
 }
 
-static const char *
-last_name(const Staging *staging)
-{
-    return staging->names->pdata[staging->names->len - 1];
-}
-
 Output *
-staging_open(Staging *staging, const char *name)
+staging_open(Staging *staging, const char *label, const char *file)
 {
-    g_autofree char *path = g_build_filename(staging->drafts, name, NULL);
+    Draft draft = {g_intern_string(label), g_build_filename(label, file, NULL), true};
+    g_autofree char *path = g_build_filename(staging->draft_path, draft.name, NULL);
     int failure = make_parent(path) ? 0 : errno;
     Output *output = output_open(path);
 
-    g_ptr_array_add(staging->names, g_strdup(name));
+    g_array_append_val(staging->drafts, draft);
     if (failure != 0)
         output->failure = failure;
     return output;
@@ -125,65 +112,156 @@ staging_open(Staging *staging, const char *name)
 bool
 staging_close(Staging *staging, Output *output, GError **error)
 {
-    const char *name = staging->names->pdata[staging->closed++];
+    const char *name = draft_at(staging, staging->closed++)->name;
     g_autofree char *path = g_build_filename(staging->folder, name, NULL);
     return output_close(output, path, error);
 }
 
-static bool
-move(Staging *staging, const char *from, const char *to)
+static void
+list_file(Commit *commit, const char *label, const char *name, Checksum sum)
 {
-    if (rename(from, to) != 0)
-        return false;
-    g_ptr_array_add(staging->moves, g_strdup(from));
-    g_ptr_array_add(staging->moves, g_strdup(to));
-    return true;
+    ownership_manifest_add(json_object_get(commit->manifests, label),
+                           name + (*label != '\0' ? strlen(label) + 1 : 0), sum);
+    ownership_manifest_add(commit->journal, name, sum);
 }
 
 static void
-undo_moves(Staging *staging)
+begin_manifests(Commit *commit)
 {
-    GPtrArray *moves = staging->moves;
+    g_autoptr(json_t) runs = json_array();
 
-    while (moves->len > 0 &&
-           rename(moves->pdata[moves->len - 1], moves->pdata[moves->len - 2]) == 0)
-        g_ptr_array_set_size(moves, (gint)moves->len - 2);
+    for (unsigned i = 0; i < commit->staging->drafts->len; i++) {
+        const char *label = draft_at(commit->staging, i)->label;
+        if (json_object_get(commit->manifests, label) != NULL)
+            continue;
+        json_object_set_new(commit->manifests, label, ownership_manifest_new());
+        ownership_add_run(commit->ownership, label);
+        if (*label != '\0')
+            json_array_append_new(runs, json_pack("{ss}", "folder", label));
+    }
+    if (json_array_size(runs) > 0)
+        json_object_set(json_object_get(commit->manifests, ""), "runs", runs);
 }
 
 static bool
-move_out(Staging *staging, const char *name, GError **error)
+place_draft(Commit *commit, Draft *draft, GError **error)
 {
-    g_autofree char *from = g_build_filename(staging->folder, name, NULL);
-    g_autofree char *base = g_path_get_basename(name);
-    g_autofree char *to =
-        g_strdup_printf("%s/%u-%.99s", staging->hidden, staging->moves->len, base);
-    struct stat status;
+    g_autofree char *path = g_build_filename(commit->staging->draft_path, draft->name, NULL);
+    Checksum sum;
 
-    return lstat(from, &status) != 0 || S_ISDIR(status.st_mode) || move(staging, from, to) ||
-           error_from_errno(error, "replace", from);
+    if (!checksum_of_file(path, &sum))
+        return error_from_errno(error, "read", path);
+
+    PlaceState state = ownership_examine(commit->ownership, draft->name, &sum, error);
+    draft->moves_in = state == PLACE_FREE;
+    g_hash_table_add(commit->placed, draft->name);
+    if (draft->moves_in ||
+        (commit->keeps_inputs_ours && ownership_may_remove(commit->ownership, draft->name)))
+        list_file(commit, draft->label, draft->name, sum);
+    return state != PLACE_FORBIDDEN;
+}
+
+/* Each of our earlier files leaves, unless it is an input. */
+static void
+find_leavers(Commit *commit)
+{
+    const Staging *staging = commit->staging;
+    g_autoptr(GPtrArray) names = ownership_names(commit->ownership);
+    g_autofree char *voucher =
+        g_path_get_basename(draft_at(staging, staging->drafts->len - 1)->name);
+
+    for (unsigned i = 0; i < names->len; i++) {
+        char *name = names->pdata[i];
+        bool is_replaced = g_hash_table_contains(commit->placed, name);
+        Checksum sum;
+        if (!ownership_is_ours(commit->ownership, name, &sum) ||
+            !(is_replaced || ownership_may_remove(commit->ownership, name)))
+            continue;
+        if (!ownership_is_input(commit->ownership, name)) {
+            ownership_manifest_add(commit->journal, name, sum);
+            int first = commit->leaving->len > 0 && strcmp(commit->leaving->pdata[0], voucher) == 0;
+            g_ptr_array_insert(commit->leaving, g_str_has_suffix(name, voucher) ? first : -1, name);
+        } else if (!is_replaced && commit->keeps_inputs_ours) {
+            list_file(commit, "", name, sum);
+        }
+    }
+}
+
+static void
+put_json(Output *output, const json_t *json)
+{
+    g_autofree char *text = json_dumps(json, JSON_INDENT(1));
+    output_printf(output, "%s\n", text);
 }
 
 static bool
-move_in(Staging *staging, const char *name, GError **error)
+add_manifests(Commit *commit, GError **error)
 {
-    g_autofree char *from = g_build_filename(staging->drafts, name, NULL);
-    g_autofree char *to = g_build_filename(staging->folder, name, NULL);
+    Staging *staging = commit->staging;
+    const char *label = NULL;
+    json_t *manifest = NULL;
 
-    return (make_parent(to) && move(staging, from, to)) || error_from_errno(error, "write", to);
+    json_object_foreach (commit->manifests, label, manifest) {
+        Output *output = staging_open(staging, label, staging->kind->manifest);
+        put_json(output, manifest);
+        if (!staging_close(staging, output, error) ||
+            ownership_examine(commit->ownership, draft_at(staging, staging->closed - 1)->name, NULL,
+                              error) == PLACE_FORBIDDEN)
+            return false;
+    }
+    return true;
 }
 
+/* The manifests were drafted last, from `first` on, and move in first. */
 static bool
-move_all(Staging *staging, const GPtrArray *obsolete, GError **error)
+plan_moves(const Commit *commit, unsigned first, GError **error)
 {
-    bool moved = move_out(staging, last_name(staging), error);
+    Staging *staging = commit->staging;
 
-    for (unsigned i = 0; moved && obsolete != NULL && i < obsolete->len; i++)
-        moved = move_out(staging, obsolete->pdata[i], error);
-    for (unsigned i = 0; moved && i < staging->names->len; i++)
-        moved = move_out(staging, staging->names->pdata[i], error);
-    for (unsigned i = 0; moved && i < staging->names->len; i++)
-        moved = move_in(staging, staging->names->pdata[i], error);
-    return moved;
+    for (unsigned i = 0; i < commit->leaving->len; i++) {
+        g_autofree char *from = ownership_path(commit->ownership, commit->leaving->pdata[i]);
+        g_autofree char *base = g_path_get_basename(from);
+        g_autofree char *to = g_strdup_printf("%s/%u-%.99s", staging->hidden.path, i, base);
+        moves_add(&staging->moves, from, to, from);
+    }
+    for (unsigned i = 0; i < staging->drafts->len; i++) {
+        const Draft *draft = draft_at(staging, (first + i) % staging->drafts->len);
+        g_autofree char *from = g_build_filename(staging->draft_path, draft->name, NULL);
+        g_autofree char *to = ownership_path(commit->ownership, draft->name);
+        if (!make_parent(to))
+            return error_from_errno(error, "write", to);
+        if (draft->moves_in)
+            moves_add(&staging->moves, from, to, to);
+    }
+    return true;
+}
+
+/* The journal stands from before the first move until after the last, so that whatever a kill
+ * leaves is still known to be ours. */
+static bool
+move_all(const Commit *commit, GError **error)
+{
+    Staging *staging = commit->staging;
+    g_autofree char *draft = g_build_filename(staging->hidden.path, "journal", NULL);
+    g_autofree char *journal = ownership_path(commit->ownership, staging->kind->journal);
+    bool was_cut_short = g_file_test(journal, G_FILE_TEST_EXISTS);
+    Output *output = output_open(draft);
+
+    put_json(output, commit->journal);
+    if (!output_close(output, journal, error))
+        return false;
+    if (rename(draft, journal) != 0)
+        return error_from_errno(error, "write", journal);
+
+    const char *blamed = moves_make(&staging->moves);
+    int failure = errno;
+    /* Earlier files that could not be put back are kept. */
+    if (staging->moves.made > 0)
+        draft_folder_close(&staging->hidden, true);
+    else if (blamed == NULL || !was_cut_short)
+        (void)unlink(journal);
+    errno = failure;
+    return blamed == NULL || error_from_errno(error, "write", blamed);
 }
 
 static void
@@ -198,40 +276,52 @@ remove_empty_parents(const char *folder, const char *name)
     }
 }
 
-static void
-remove_abandoned_drafts(const char *folder)
+static bool
+is_our_file(Ownership *ownership, const char *path)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) names = ownership_names(ownership);
 
-    for (const char *name = NULL; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        int lock = g_pattern_match_simple(HIDDEN_PREFIX "??????", name) ? open_folder(path) : -1;
-        if (lock < 0)
-            continue;
-        if (flock(lock, LOCK_EX | LOCK_NB) == 0)
-            remove_tree(path);
-        close(lock);
+    for (unsigned i = 0; path != NULL && i < names->len; i++) {
+        g_autofree char *own = ownership_path(ownership, names->pdata[i]);
+        if (is_same_file(own, path))
+            return ownership_is_ours(ownership, names->pdata[i], NULL);
     }
+    return false;
 }
 
 bool
-staging_commit(Staging *staging, const GPtrArray *obsolete, GError **error)
+staging_commit(Staging *staging, const char *origin, GError **error)
 {
-    sigset_t all;
-    sigset_t before;
+    const unsigned count = staging->drafts->len;
+    g_autoptr(Ownership) ownership = ownership_read(staging->folder, staging->kind);
+    g_autoptr(json_t) manifests = json_object();
+    g_autoptr(json_t) journal = ownership_manifest_new();
+    g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) leaving = g_ptr_array_new();
+    Commit commit = {staging, ownership, false, manifests, journal, placed, leaving};
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool moved = move_all(staging, obsolete, error);
-    if (!moved)
-        undo_moves(staging);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!moved)
+    begin_manifests(&commit);
+    commit.keeps_inputs_ours = origin == NULL || is_our_file(ownership, origin);
+    for (unsigned i = 0; i < count; i++)
+        if (!place_draft(&commit, draft_at(staging, i), error))
+            return false;
+    find_leavers(&commit);
+    if (ownership_examine(ownership, staging->kind->journal, NULL, error) == PLACE_FORBIDDEN ||
+        !add_manifests(&commit, error) || !plan_moves(&commit, count, error) ||
+        !move_all(&commit, error))
         return false;
 
-    g_ptr_array_set_size(staging->moves, 0);
-    for (unsigned i = 0; obsolete != NULL && i < obsolete->len; i++)
-        remove_empty_parents(staging->folder, obsolete->pdata[i]);
-    remove_abandoned_drafts(staging->folder);
+    for (unsigned i = 0; i < leaving->len; i++)
+        remove_empty_parents(staging->folder, leaving->pdata[i]);
+    draft_folder_remove_abandoned(staging->folder);
     return true;
+}
+
+char *
+staging_set_aside(Staging *staging)
+{
+    g_autofree char *path = g_build_filename(staging->folder, "new-results-XXXXXX", NULL);
+    return g_mkdtemp(path) != NULL && rename(staging->draft_path, path) == 0
+               ? g_steal_pointer(&path)
+               : NULL;
 }

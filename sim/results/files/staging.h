@@ -1,17 +1,19 @@
 /* Files that replace others together, or not at all.
  *
- * They are written in a hidden folder inside their own, and moved in once all are whole. The last
- * one vouches for the rest: its earlier version goes first, and it comes last. A failure puts
+ * They are written in a hidden folder inside their own, and moved in once all are whole, with a
+ * manifest for each label. All that was ours there goes, but for inputs; see ownership.h. The last
+ * file vouches for the rest: its earlier versions go first, and it comes last. A failure puts
  * everything back. Only a kill during the moves leaves the set short, and never a mix of old and
  * new; the rest of both is then in the hidden folder, which the next commit clears away. */
 #pragma once
 
 #include "sim/results/files/output.h"
+#include "sim/results/files/ownership.h"
 
 typedef struct Staging Staging;
 
-/* The folder must exist. */
-Staging *staging_begin(const char *folder, GError **error);
+/* The folder must exist, and the kind must have a journal. */
+Staging *staging_begin(const char *folder, const FolderKind *kind, GError **error);
 void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 
@@ -20,10 +22,14 @@ const char *staging_folder(const Staging *staging);
 /* Where the files lie until the commit. */
 const char *staging_drafts(const Staging *staging);
 
-/* A file's name is its path from the folder. Several may be open, and are closed in that order. */
-Output *staging_open(Staging *staging, const char *name);
+/* `file` is a path from the label's folder. Several may be open, and are closed in that order. */
+Output *staging_open(Staging *staging, const char *label, const char *file);
 bool staging_close(Staging *staging, Output *output, GError **error);
 
-/* `obsolete`, which may be NULL, names more files to remove if they are there. Folders that this
- * empties go too. */
-bool staging_commit(Staging *staging, const GPtrArray *obsolete, GError **error);
+/* An error of input means that a file which is not ours is in the way. `origin`, which may be NULL,
+ * is the file that named the other inputs. Unless it is ours, inputs in the folder stop being ours,
+ * as the user now depends on them. */
+bool staging_commit(Staging *staging, const char *origin, GError **error);
+
+/* After a commit that was refused: moves the drafts to a new visible folder. Its path, or NULL. */
+char *staging_set_aside(Staging *staging);

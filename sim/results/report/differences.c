@@ -108,7 +108,7 @@ page_add_differences(GString *out, const GPtrArray *folders, GError **error)
     Settings settings = {keys, values, folders->len};
 
     for (; settings.run < settings.runs; settings.run++) {
-        g_autofree char *path = g_build_filename(folders->pdata[settings.run], SCENARIO_FILE, NULL);
+        g_autofree char *path = folder_scenario(folders->pdata[settings.run]);
         g_autoptr(Document) document = document_read(path, error);
         if (document == NULL)
             return false;

@@ -1,5 +1,6 @@
 #include "sim/results/report/page.h"
 
+#include "sim/results/files/single_file.h"
 #include "sim/web/ui/pages.h"
 
 #include <string.h>
@@ -39,7 +40,7 @@ page_finish(GString *data)
     }
     g_string_append(page, "</script>\n</body>\n</html>\n");
     g_string_free(data, TRUE);
-    return g_string_free(page, FALSE);
+    return single_file_seal(g_string_free(page, FALSE), FILE_PAGE);
 }
 
 bool

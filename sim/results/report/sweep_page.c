@@ -3,6 +3,7 @@
 
 #include "sim/results/diff/table.h"
 #include "sim/results/files/output.h"
+#include "sim/results/files/single_file.h"
 
 enum {
     MOST_MEANS = 100000,
@@ -224,5 +225,5 @@ report_write_sweep(const char *folder, GError **error)
 
     g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
     g_autofree char *page = page_of_sweep(folder, error);
-    return page != NULL && output_replace(path, page, error);
+    return page != NULL && single_file_write(path, page, FILE_PAGE, error);
 }

@@ -32,17 +32,16 @@ record_of_error(const Study *study, const GError *error)
 
     g_string_append(reason, error->message);
     g_string_replace(reason, folder, " ", 0);
-    return record_of_failure(RECORD_INVALID, reason->str + 1);
+    return record_of_failure(error->code == HICAIN_ERROR_MEMORY ? RECORD_CRASHED : RECORD_INVALID,
+                             reason->str + 1);
 }
 
 static bool
-keep_results(const Sweep *sweep, unsigned point, const Trial *trial, GError **error)
+keep_results(const char *folder, const Trial *trial, GError **error)
 {
-    g_autofree char *folder = record_results_folder(sweep, point);
     g_autoptr(json_t) summary = summary_of_trial(trial);
 
-    return folder_prepare(folder, error) &&
-           folder_write_trial(folder, trial, summary, &(ContentOptions){0}, error);
+    return folder_write_trial(folder, trial, summary, &(ContentOptions){0}, error);
 }
 
 json_t *
@@ -51,7 +50,7 @@ attempt_run(const Sweep *sweep, unsigned point, GError **error)
     g_autoptr(GError) fault = NULL;
     g_autoptr(Trial) trial = trial_of(sweep->grid, point, &fault);
 
-    if (trial == NULL && fault->code == HICAIN_ERROR_INPUT)
+    if (trial == NULL && (fault->code == HICAIN_ERROR_INPUT || fault->code == HICAIN_ERROR_MEMORY))
         return record_of_error(sweep->grid->study, fault);
     if (trial == NULL) {
         g_propagate_error(error, g_steal_pointer(&fault));
@@ -59,8 +58,11 @@ attempt_run(const Sweep *sweep, unsigned point, GError **error)
     }
 
     g_autoptr(GPtrArray) bound = columns_bind(sweep->columns, trial, NULL);
+    g_autofree char *folder = record_results_folder(sweep, point);
+    if (sweep->keeps_runs && !folder_prepare(folder, trial, error))
+        return NULL;
     trial_execute(trial, &(RunOptions){0});
-    if (sweep->keeps_runs && !keep_results(sweep, point, trial, error))
+    if (sweep->keeps_runs && !keep_results(folder, trial, error))
         return NULL;
     return record_of_trial(sweep, trial, bound);
 }

@@ -126,19 +126,15 @@ write_verdicts(Output *output, const void *data)
     }
 }
 
-static bool
-write_table(const Harvest *harvest, const char *name, StoreWriter *write, GError **error)
-{
-    g_autofree char *path = g_build_filename(harvest->sweep->folder, name, NULL);
-    return store_file(path, write, harvest, STORE_REPLACE, error);
-}
-
 /* sweep.csv comes last, so that a folder that has it has the others. */
 bool
 harvest_write_tables(const Harvest *harvest, GError **error)
 {
-    return (harvest->sweep->grid->study->joint->len == 0 ||
-            write_table(harvest, SWEEP_VERDICTS, write_verdicts, error)) &&
-           write_table(harvest, SWEEP_MEANS, write_means, error) &&
-           write_table(harvest, SWEEP_TABLE, write_points, error);
+    static const StoreTable tables[] = {{SWEEP_VERDICTS, write_verdicts},
+                                        {SWEEP_MEANS, write_means},
+                                        {SWEEP_TABLE, write_points},
+                                        {NULL}};
+    bool has_verdicts = harvest->sweep->grid->study->joint->len > 0;
+
+    return store_tables(harvest->sweep->folder, has_verdicts ? tables : tables + 1, harvest, error);
 }

@@ -5,13 +5,21 @@
 #include "sim/engine/json_text.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/report/report.h"
+#include "sim/results/sweep/record.h"
 #include "sim/results/sweep/store.h"
 #include "sim/results/sweep/vetting.h"
 #include "sim/scenario/doc_yaml.h"
+#include "topo/text/notes.h"
 
 #include <string.h>
 
 #define ADVICE "choose another folder with -o, or remove this one"
+
+/* A sweep stores its scenario as it was written, so its points depend on the defaults. This counts
+ * their changes. The manifests of 0.1.0 do not have it. */
+enum {
+    DEFAULTS_EDITION = 2
+};
 
 /* In the order in which they are compared. */
 static const struct {
@@ -61,10 +69,10 @@ describe(const Sweep *sweep)
         json_array_append_new(
             metrics, json_pack("{ss ss}", "name", column->name, "unit", column_unit_name(column)));
     }
-    return json_pack("{si ss ss so so so si so ss}", "format", SWEEP_FORMAT, "program_version",
-                     PACKAGE_VERSION, "name", study->name, "vary", list_axes(sweep->grid),
-                     "variants", variants, "seeds", seeds, "points", (int)sweep->grid->point_count,
-                     "metrics", metrics, "scenario", yaml);
+    return json_pack("{si ss si ss so so so si so ss}", "format", SWEEP_FORMAT, "program_version",
+                     PACKAGE_VERSION, "defaults", DEFAULTS_EDITION, "name", study->name, "vary",
+                     list_axes(sweep->grid), "variants", variants, "seeds", seeds, "points",
+                     (int)sweep->grid->point_count, "metrics", metrics, "scenario", yaml);
 }
 
 static char *
@@ -102,6 +110,34 @@ check_input(const Sweep *sweep, const char *path, const char *checksum, GError *
 }
 
 static bool
+agree(const json_t *found, const json_t *wanted, const char *key)
+{
+    return json_equal(json_object_get(found, key), json_object_get(wanted, key));
+}
+
+/* A sweep with other defaults can be shown, but no point may be added to it. */
+static bool
+check_is_finished(const Sweep *sweep, const char *version, GError **error)
+{
+    for (unsigned point = 0; point < sweep->grid->point_count; point++) {
+        g_autoptr(Record) record = record_load(sweep, point);
+        if (record == NULL || record->grade == GRADE_CRASHED)
+            return fail_at(error, (Place){g_intern_string(sweep->folder)},
+                           "this sweep was begun by another version of hicain-sim (%s), whose "
+                           "defaults differ, so "
+                           "its points cannot be mixed with new ones; finish it with that version, "
+                           "or choose another folder with -o",
+                           version);
+    }
+    notes_add(
+        sweep->notes,
+        "The figures in %s are those of hicain-sim %s, whose defaults differ. Nothing was run; for "
+        "today's figures, choose another folder with -o.",
+        sweep->folder, version);
+    return true;
+}
+
+static bool
 join(const Sweep *sweep, const char *path, const json_t *wanted, GError **error)
 {
     const Place place = {g_intern_string(sweep->folder)};
@@ -113,9 +149,12 @@ join(const Sweep *sweep, const char *path, const json_t *wanted, GError **error)
         return fail_at(error, (Place){g_intern_string(path)}, "%s; " ADVICE, fault.text);
     if (!json_is_integer(json_object_get(found, "format")))
         return fail_at(error, place, "its " SWEEP_MANIFEST " is no sweep's manifest; " ADVICE);
+
+    const char *version = json_string_value(json_object_get(found, "program_version"));
+    bool has_other_defaults = version != NULL && !agree(found, wanted, "defaults");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (!json_equal(json_object_get(found, parts[i].key),
-                        json_object_get(wanted, parts[i].key)))
+        if (!agree(found, wanted, parts[i].key) &&
+            !(has_other_defaults && g_str_equal(parts[i].key, "program_version")))
             return fail_at(error, place, "this folder's sweep was made %s; " ADVICE,
                            parts[i].difference);
     for (size_t i = 0; i < json_array_size(inputs); i++) {
@@ -125,7 +164,7 @@ join(const Sweep *sweep, const char *path, const json_t *wanted, GError **error)
         if (!check_input(sweep, name, checksum, error))
             return false;
     }
-    return true;
+    return !has_other_defaults || check_is_finished(sweep, version, error);
 }
 
 /* The name of something that a new sweep would replace or be confused with, or NULL. */

@@ -1,6 +1,7 @@
 #include "sim/results/sweep/pool.h"
 
 #include "sim/engine/json_text.h"
+#include "topo/memory.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -85,6 +86,8 @@ reap(Pool *pool, unsigned index)
 static char *
 describe_crash(int status)
 {
+    if (WIFEXITED(status) && WEXITSTATUS(status) == MEMORY_EXIT_STATUS)
+        return g_strdup("its process ran out of memory");
     if (!WIFSIGNALED(status))
         return g_strdup_printf("its process ended with status %d", WEXITSTATUS(status));
     return g_strdup_printf("its process was ended by signal %d (%s)%s", WTERMSIG(status),

@@ -31,3 +31,14 @@ typedef void StoreWriter(Output *output, const void *data);
 bool store_file(const char *path, StoreWriter *write, const void *data, StoreMode mode,
                 GError **error);
 bool store_json(const char *path, const json_t *json, StoreMode mode, GError **error);
+
+typedef struct {
+    const char *name; /* NULL after the last */
+    StoreWriter *write;
+} StoreTable;
+
+/* People edit tables, so these have a manifest, and only an unedited one is replaced. */
+bool store_tables(const char *folder, const StoreTable *list, const void *data, GError **error);
+
+/* Fails if a table or the page could not be replaced by another. */
+bool store_check_tables(const char *folder, bool has_verdicts, GError **error);

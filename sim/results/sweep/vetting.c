@@ -77,7 +77,9 @@ check(void *data, unsigned point, GError **error G_GNUC_UNUSED)
     const GPtrArray *files = sweep->grid->study->inputs->files;
     g_autoptr(GError) fault = NULL;
     g_autoptr(GPtrArray) noted = attempt_check(sweep, point, &fault);
-    g_autofree char *message = fault != NULL ? g_utf8_make_valid(fault->message, -1) : NULL;
+    /* Want of memory is no fault of a value, and will be recorded when the point's turn comes. */
+    bool is_invalid = fault != NULL && fault->code != HICAIN_ERROR_MEMORY;
+    g_autofree char *message = is_invalid ? g_utf8_make_valid(fault->message, -1) : NULL;
     json_t *inputs = json_array();
     json_t *notes = json_array();
 

@@ -53,9 +53,6 @@ adopt(Draft *draft, const Source *source, GPtrArray *notes, char **reference, GE
     for (guint i = 0; i < notes->len; i++)
         notes_add(draft->notes, "%s: %s", name, (const char *)notes->pdata[i]);
 
-    if (draft->request->named != NULL)
-        g_ptr_array_add(draft->request->named, (char *)source->path);
-
     g_autofree char *way = path_relative_to(draft->request->folder, source->path);
     if (!g_utf8_validate(way, -1, NULL))
         return fail_at(error, (Place){source->path},

@@ -9,7 +9,6 @@ typedef struct {
     const char *path;     /* an ns-3 RDMA config.txt or an htsim connection matrix */
     const char *folder;   /* where the scenario will lie; its paths are relative to this */
     const char *topology; /* a topology file to go with a connection matrix, or NULL */
-    GPtrArray *named;     /* if not NULL, gets the interned path of each file that it refers to */
 } ImportRequest;
 
 /* Returns the scenario's text. Each key that it cannot honour is named in `notes`, as a newly

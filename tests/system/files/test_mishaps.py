@@ -5,7 +5,6 @@ Each leaves the earlier result or the new one, or something that no command take
 
 import contextlib
 import itertools
-import json
 import os
 import resource
 import shutil
@@ -245,12 +244,15 @@ def no_room():
 
 def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(hicain):
     hicain.write(INPUTS["a.cm"], "a.cm")
-    earlier = hicain.write("earlier", "kept.yaml")
+    hicain.write(INPUTS["b.cm"], "b.cm")
+    assert attempt(hicain, "import b.cm -o kept.yaml").returncode == 0
+    earlier = hicain.folder / "kept.yaml"
+    text = earlier.read_text()
     (hicain.folder / "link.yaml").symlink_to("kept.yaml")
     assert attempt(hicain, "import a.cm -o link.yaml", preexec_fn=no_room).returncode == 4
-    assert earlier.read_text() == "earlier"
+    assert earlier.read_text() == text
     assert attempt(hicain, "import a.cm -o link.yaml").returncode == 0
-    assert "topology:" in earlier.read_text()
+    assert "a.cm" in earlier.read_text()
 
 
 def test_a_recording_that_cannot_start_spares_the_earlier_one(hicain):
@@ -284,9 +286,6 @@ def test_a_rerun_removes_only_what_the_earlier_one_wrote(hicain):
     others = [hicain.run(INCAST, out=name) for name in ("out/mine", "beside")]
     before = [run.files() for run in others]
     notes = [hicain.write("mine", f"out/{name}/notes") for name in (".", "old", "inputs")]
-    summary = study.summary
-    summary["runs"].append({"folder": "../beside"})
-    hicain.write(json.dumps(summary), "out/summary.json")
 
     assert hicain.run(hicain.folder / "b.yaml", out="out").status == 0
     assert [run.files() for run in others] == before

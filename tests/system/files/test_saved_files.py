@@ -65,7 +65,8 @@ def test_a_file_means_the_same_however_it_was_saved(hicain, german, kind):
         hicain.write(content, NAME)
         run = hicain.run(SCENARIOS[kind].replace("FILE", NAME), env=env)
         assert run.summary["flows"]["finished"] > 0
-        return {name: data for name, data in run.files().items() if not name.startswith("inputs")}
+        copies = ("inputs", ".hicain-results.json")
+        return {name: data for name, data in run.files().items() if not name.startswith(copies)}
 
     seeds.furnish(hicain.folder)
     clean = seeds.seeds()[kind][0]
@@ -128,4 +129,4 @@ def test_results_that_were_saved_again_still_compare(hicain):
     )
     hicain.write(SAVINGS["notepad"](new.read("summary.json")), new.folder / "summary.json")
     assert hicain("diff", old.folder, new.folder, "--strict").status == 0
-    assert hicain.run(STAR + FLOWS, out=new.folder).status == 0
+    assert "has changed since" in hicain.run(STAR + FLOWS, out=new.folder).stderr

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from stored import STORED, column, unpack
 from report.report_files import data_of, needs_pages
+from stored import STORED, SWEEP, column, unpack
 
 TOTALS = ("outcome", "end_ns", "flows", "delivered_bytes", "drops", "ecn_marked", "retransmits")
 
@@ -63,3 +63,21 @@ def test_a_stored_recording_replays_to_its_figures(hicain):
     for name in ("fct_ns", "cnps"):
         live = column(STORED / "recording-flows.csv", name)
         assert column(hicain.folder / "out/flows.csv", name) == live
+
+
+def test_a_finished_sweep_opens_and_says_whose_figures_it_has(hicain):
+    outcome = hicain(*SWEEP)
+    assert outcome.status == 0
+    assert "4 points, 4 completed" in outcome.stdout
+    assert "those of hicain-sim 0.1.0, whose defaults differ" in outcome.stderr
+    for name in ("sweep.json", "sweep.csv", "means.csv"):
+        assert (hicain.folder / "sweep" / name).read_text() == (STORED / "sweep" / name).read_text()
+
+
+def test_an_unfinished_sweep_gets_no_points_with_other_defaults(hicain):
+    for name in ("points/2.json", "sweep.csv", "means.csv"):
+        (hicain.folder / "sweep" / name).unlink()
+    outcome = hicain(*SWEEP)
+    assert outcome.status == 2
+    assert "whose defaults differ" in outcome.stderr
+    assert len(list(hicain.folder.glob("sweep/points/*"))) == 3
