@@ -38,12 +38,15 @@ AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])
 
+dnl The first with all of the tests' modules, or else the first with pytest, as in quickstart.
 AC_CACHE_CHECK([for a Python that has pytest], [ac_cv_path_PYTHON],
   [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3 python],
-    [AS_IF(["$ac_path_PYTHON" -c 'import pytest' 2>&AS_MESSAGE_LOG_FD],
-      [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])],
+    [AS_IF(["$ac_path_PYTHON" -c 'import pytest, jsonschema, yaml' 2>&AS_MESSAGE_LOG_FD],
+      [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
+      [test -z "$ac_cv_path_PYTHON" && "$ac_path_PYTHON" -c 'import pytest' 2>&AS_MESSAGE_LOG_FD],
+      [ac_cv_path_PYTHON=$ac_path_PYTHON])],
     [ac_cv_path_PYTHON=no], [$PATH$PATH_SEPARATOR/usr/bin])])
-AC_ARG_VAR([PYTHON], [a Python 3 that has pytest, for the system tests])
+AC_ARG_VAR([PYTHON], [a Python 3 that has pytest, jsonschema and yaml, for the system tests])
 PYTHON=$ac_cv_path_PYTHON
 AM_CONDITIONAL([HAVE_PYTEST], [test "$PYTHON" != no])
 
@@ -83,5 +86,7 @@ AC_OUTPUT
 
 AM_COND_IF([HAVE_CUNIT], [], [AC_MSG_WARN([no CUnit: make check will skip the unit tests])])
 AM_COND_IF([HAVE_PYTEST], [], [AC_MSG_WARN([no pytest: make check will skip the system tests])])
+AS_IF([test "$PYTHON" != no && ! "$PYTHON" -c 'import jsonschema, yaml' 2>&AS_MESSAGE_LOG_FD],
+  [AC_MSG_WARN([$PYTHON lacks jsonschema or yaml: make check will skip the tests that need them])])
 AS_IF([test "$pages,$with_pages" = no,check],
   [AC_MSG_WARN([no Node.js 18 or later with npm, so pages are off: no report.html, no dashboard])])

@@ -57,6 +57,7 @@ endif
 
 AM_TESTS_ENVIRONMENT = \
 	export HICAIN_BUILD="$$PWD" HICAIN_SIM="$$PWD/hicain-sim" HICAIN_SIM_O0="$$PWD/%D%/hicain-sim-O0" \
+	HICAIN_PYTHON='$(filter-out no,$(PYTHON))' \
 	HICAIN_COMPILE='$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS)' \
 	HICAIN_LINK='$(LDFLAGS) $(hicain_sim_OBJECTS) $(hicain_sim_LDADD) $(LIBS)';
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -77,7 +76,7 @@ class Machine:
             (self.bin / tool).symlink_to(shutil.which(tool))
         shutil.copy(source_root / "quickstart", folder)
         (folder / "configure.ac").touch()
-        write_script(folder / "configure", "touch Makefile")
+        write_script(folder / "configure", 'echo "$*" >"$M/configured"; touch Makefile')
         (folder / "calls").touch()
 
         modules = "".join(f"{module}) p={package};; " for package, module in LIBRARIES.items())
@@ -85,7 +84,7 @@ class Machine:
         bodies = {
             "cc": '[ "$1" = --version ] && exit; '
             f'case $(cat) in {headers}esac; [ -f "$M/installed/$p" ]',
-            "python3": '[ "$2" = "import pytest" ]',
+            "python3": '[ -f "$M/installed/python3-${2#import }" ]',
             "pkg-config": f'case $2 in {modules}esac; [ -f "$M/installed/$p" ]',
         }
         for package, program in PROGRAMS.items():
@@ -114,7 +113,7 @@ class Machine:
                 shutil.copy(self.folder / "archive" / package / PROGRAMS[package], self.bin)
 
     def quickstart(self, *arguments, **env):
-        env |= {"PATH": str(self.bin), "M": str(self.folder)}
+        env = {"PATH": str(self.bin), "M": str(self.folder), **env}
         return call(["./quickstart", *arguments], self.folder, env)
 
     def calls(self):
@@ -144,6 +143,42 @@ def test_only_what_is_missing_is_installed(machine, package):
     process = machine.quickstart("test")
     assert process.stderr.splitlines()[0] == f"quickstart: installing with apt-get: {package}"
     assert machine.calls() == ["apt-get update", f"noninteractive {APT_INSTALL} {package}"]
+
+
+def python_with(path, *modules):
+    write_script(path, f'case " {" ".join(modules)} " in *" ${{2#import }} "*) ;; *) exit 1;; esac')
+    return path
+
+
+@pytest.mark.parametrize(
+    ("first_has", "installed", "requested", "chosen"),
+    [
+        (["jsonschema", "yaml"], {"python3-pytest"}, MODULES, "bin"),
+        (["pytest", "yaml"], {"python3-pytest", *MODULES}, set(), "bin"),
+        (["pytest", "yaml"], set(), {"python3-pytest", *MODULES}, "bin"),
+        (["pytest", "jsonschema", "yaml"], set(), set(), "pyenv"),
+    ],
+)
+def test_one_python_has_every_module_and_runs_the_tests(
+    machine, first_has, installed, requested, chosen
+):
+    machine.install(EVERYTHING - {"python3-pytest", *MODULES} | installed)
+    first = python_with(machine.folder / "pyenv/python3", *first_has)
+    process = machine.quickstart("test", PATH=f"{first.parent}:{machine.bin}")
+
+    assert (process.returncode, "will skip" in process.stderr) == (0, False), process.stderr
+    assert (machine.requested() if machine.calls() else set()) == requested
+    configured = (machine.folder / "configured").read_text()
+    assert configured == f"PYTHON={machine.folder / chosen}/python3\n"
+
+
+def test_a_named_python_is_used_and_what_it_lacks_is_told(machine):
+    machine.install(EVERYTHING)
+    named = python_with(machine.folder / "venv/python", "pytest", "yaml")
+    process = machine.quickstart("test", PYTHON=str(named))
+
+    assert f"{named} has no module jsonschema" in process.stderr
+    assert (machine.folder / "configured").read_text() == f"PYTHON={named}\n"
 
 
 def test_only_ci_gets_the_checkers_of_deployment_files_and_the_manual(machine):
@@ -234,6 +269,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([foreign])
 AC_PROG_CC
+AC_ARG_VAR([PYTHON], [for the tests])
 AM_CONDITIONAL([HAVE_CUNIT], [test -f "$srcdir/cunit"])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
@@ -267,7 +303,7 @@ class Project:
 
     def __init__(self, root, stubs):
         self.root = root
-        self.env = {"PATH": f"{stubs}:{os.environ['PATH']}", "PYTHON": sys.executable}
+        self.env = {"PATH": f"{stubs}:{os.environ['PATH']}"}
 
     def quickstart(self, *arguments, folder=None, **env):
         return call([self.root / "quickstart", *arguments], folder or self.root, self.env | env)
@@ -278,7 +314,7 @@ def built_miniature(tmp_path_factory, source_root, require_program):
     require_program("autoreconf")
     require_program("automake")
     stubs = tmp_path_factory.mktemp("stubs")
-    peers = dict.fromkeys([*PEERS.values(), "node", "npm"], 0)
+    peers = dict.fromkeys([*PEERS.values(), "node", "npm", "python3"], 0)
     for name, status in ({"apt-get": 1, "sudo": 1, "pkg-config": 0} | peers).items():
         write_script(stubs / name, f"exit {status}")
 
@@ -353,3 +389,15 @@ def test_totals_come_last_and_include_tools_installed_since_the_build(project):
         (project.root / "cunit").write_text(tap)
         process = project.quickstart("test")
         assert (process.returncode, process.stdout.splitlines()[-1]) == (status, totals)
+
+
+def test_a_folder_configured_with_a_python_that_lacks_a_module_gets_another(project, tmp_path):
+    lacking = python_with(tmp_path / "old/python3", "pytest")
+    flags = f"CPPFLAGS=-DSTATUS=3 PYTHON={lacking}"
+    assert project.quickstart("build", HICAIN_CONFIGURE_FLAGS=flags).returncode == 0
+    assert project.quickstart("test").returncode == 0
+
+    makefile = (project.root / "build/Makefile").read_text()
+    assert f"\nPYTHON = {project.env['PATH'].partition(':')[0]}/python3\n" in makefile
+    assert "\nCPPFLAGS = -DSTATUS=3\n" in makefile
+    assert "to run in" not in project.quickstart("test").stderr

@@ -8,6 +8,8 @@ import { fileURLToPath } from "node:url";
 import { expect, program, test as base } from "../support/test";
 
 // Node.js 18 has no import.meta.dirname.
+// The one that runs the system tests. It is empty if configure found none with pytest.
+const PYTHON = process.env.HICAIN_PYTHON?.length ? process.env.HICAIN_PYTHON : "python3";
 const ENDPOINTS = fileURLToPath(new URL("endpoints.py", import.meta.url));
 
 // Nothing inherited may point a program at a socket or collector that is not the test's.
@@ -60,7 +62,7 @@ export class Lab {
   /** Takes such as "a/port_0". All but the last send to the last. */
   traffic(...ports: string[]): void {
     const sockets = ports.map((port) => this.path(`${port}.sock`));
-    this.start("python3", [ENDPOINTS, ...sockets]);
+    this.start(PYTHON, [ENDPOINTS, ...sockets]);
   }
 
   async webui(
