@@ -54,6 +54,8 @@ sim_libsim_a_SOURCES = \
 	%D%/control/queries.c \
 	%D%/control/request.c \
 	%D%/control/request.h \
+	%D%/control/row_cursor.c \
+	%D%/control/row_cursor.h \
 	%D%/control/rules.c \
 	%D%/control/tables.c \
 	%D%/control/tos.c \

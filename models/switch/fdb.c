@@ -129,23 +129,12 @@ fdb_count(const Fdb *fdb, SimTime now)
     return count;
 }
 
-static int
-compare_entries(const void *a, const void *b)
-{
-    const FdbEntry *first = a;
-    const FdbEntry *second = b;
-    if (first->vlan != second->vlan)
-        return first->vlan - second->vlan;
-    return (first->mac > second->mac) - (first->mac < second->mac);
-}
-
 GArray *
 fdb_entries(const Fdb *fdb, SimTime now)
 {
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(FdbEntry));
+    GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(FdbEntry), fdb->used);
     for (uint32_t i = 0; i < fdb->slot_count; i++)
         if (is_live(fdb, &fdb->slots[i], now))
             g_array_append_val(entries, fdb->slots[i]);
-    g_array_sort(entries, compare_entries);
     return entries;
 }

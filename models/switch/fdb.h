@@ -58,5 +58,5 @@ void fdb_flush(Fdb *fdb, int port, SimTime now);
 
 uint32_t fdb_count(const Fdb *fdb, SimTime now);
 
-/* The live entries, by VLAN and address. */
+/* The live entries, in no order. */
 GArray *fdb_entries(const Fdb *fdb, SimTime now);

@@ -9,26 +9,31 @@
 #include "sim/results/files/folder.h"
 #include "sim/scenario/operator/fetch.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 typedef struct {
     char *run_dir;
     char *slowdown;
     char *record;
+    char *record_limit;
     char *output;
     char *seed;
     char *log_level;
     char *socket_mode;
     char *socket_group;
     GStrv assignments;
+    /* As read from those. */
+    Access access;
+    uint64_t record_bytes;
 } Options;
 
 static void
 options_clear(Options *options)
 {
-    char *texts[] = {options->run_dir,     options->slowdown,    options->record,
-                     options->output,      options->seed,        options->log_level,
-                     options->socket_mode, options->socket_group};
+    char *texts[] = {options->run_dir,     options->slowdown,     options->record,
+                     options->output,      options->seed,         options->log_level,
+                     options->socket_mode, options->socket_group, options->record_limit};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -48,6 +53,8 @@ parse(char ***arguments, Options *given, GError **error)
          "Take this many seconds for each simulated one", "FACTOR"},
         {"record", 0, 0, G_OPTION_ARG_FILENAME, &given->record,
          "Log all that comes from outside, for hicain-sim replay", "FILE"},
+        {"record-limit", 0, 0, G_OPTION_ARG_STRING, &given->record_limit, RECORD_LIMIT_HELP,
+         "SIZE"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given->output, "Write results here at the end",
          "DIR"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &given->seed, "Use this seed instead of the scenario's",
@@ -63,7 +70,12 @@ parse(char ***arguments, Options *given, GError **error)
         {NULL},
     };
 
-    return cmd_parse(arguments, &usage, options, error);
+    return cmd_parse(arguments, &usage, options, error) &&
+           log_set_level(given->log_level, (Place){"--log-level"}, error) &&
+           access_read(given->socket_mode, (Place){"--socket-mode"}, given->socket_group,
+                       (Place){"--socket-group"}, &given->access, error) &&
+           record_limit_read(given->record_limit, (Place){"--record-limit"}, &given->record_bytes,
+                             error);
 }
 
 static Session *
@@ -132,7 +144,7 @@ print_map(const Realtime *realtime)
 }
 
 static bool
-open_sockets(Realtime *realtime, const char *record, GError **error)
+open_sockets(Realtime *realtime, const Options *options, GError **error)
 {
     Session *session = realtime->session;
     const Network *network = session->network;
@@ -152,22 +164,25 @@ open_sockets(Realtime *realtime, const char *record, GError **error)
     }
 
     g_autofree char *path = g_build_filename(realtime->folder, MANAGEMENT_SOCKET_NAME, NULL);
-    return (record == NULL || session_record(session, record, error)) &&
+    return (options->record == NULL ||
+            session_record(session, options->record, options->record_bytes, error)) &&
            management_listen(realtime->management, network->switches[0], path, realtime->access,
                              error);
 }
 
 static bool
-run_in_real_time(Session *session, const Options *options, Access access, GError **error)
+run_in_real_time(Session *session, const Options *options, Ending *ending, GError **error)
 {
     g_autofree char *folder =
         options->run_dir != NULL ? g_strdup(options->run_dir) : default_run_dir();
-    g_autoptr(Realtime) realtime = realtime_new(session, folder, access, error);
+    g_autoptr(Realtime) realtime = realtime_new(session, folder, options->access, error);
 
-    if (realtime == NULL || !open_sockets(realtime, options->record, error))
+    if (realtime == NULL || !open_sockets(realtime, options, error))
         return false;
     print_map(realtime);
     realtime_run(realtime);
+    if (realtime->stop_signal == SIGINT && !open_run_is_over(&session->open))
+        *ending = END_BY_CTRL_C;
     return true;
 }
 
@@ -175,26 +190,25 @@ ExitStatus
 cmd_live(char ***arguments, GError **error)
 {
     g_auto(Options) options = {NULL};
-    Access access;
+    Ending ending = END_OF_RUN;
 
-    if (!parse(arguments, &options, error) ||
-        !log_set_level(options.log_level, (Place){"--log-level"}, error) ||
-        !access_read(options.socket_mode, (Place){"--socket-mode"}, options.socket_group,
-                     (Place){"--socket-group"}, &access, error))
+    if (!parse(arguments, &options, error))
         return EXIT_BAD_INPUT;
 
     g_autoptr(Session) session = load((*arguments)[1], &options, error);
     if (session == NULL ||
         (options.output != NULL && !folder_prepare(options.output, session->trial, error)) ||
-        !run_in_real_time(session, &options, access, error))
+        !run_in_real_time(session, &options, &ending, error))
         return EXIT_BAD_INPUT;
 
     /* A recording that failed must not cost the results. */
     g_autoptr(GError) unrecorded = NULL;
-    session_end(session, &unrecorded);
+    session_end(session, ending, &unrecorded);
     session_print_summary(session);
     if (session_write_results(session, options.output, error) && unrecorded != NULL)
         g_propagate_error(error, g_steal_pointer(&unrecorded));
+    if (ending == END_BY_CTRL_C)
+        return EXIT_INTERRUPTED;
     /* A run that was stopped early cannot be held to what was expected of the whole. */
     return open_run_is_over(&session->open) && verdicts_failed(session->trial->verdicts) > 0
                ? EXIT_DIFFERS

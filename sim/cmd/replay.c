@@ -29,6 +29,8 @@ print_verdict(const Replay *replay, bool changed)
         puts("There is nothing to compare them with.");
     if (!replay->is_whole)
         puts("The recording ends early: its program was killed, or is still running.");
+    if (replay->ending == END_OF_ROOM)
+        puts("The recording ends early: it reached its --record-limit, or the disk was full.");
     if (replay->differs_at != TIME_NEVER && !g_str_equal(replay->program_version, PACKAGE_VERSION))
         puts("It was made by another version of the program.");
 }

@@ -98,7 +98,8 @@ start(Daemon *daemon, GError **error)
     for (unsigned port = 0; port < DAEMON_PORTS; port++)
         if (!open_port(daemon, port, error))
             return false;
-    return (settings->record == NULL || session_record(session, settings->record, error)) &&
+    return (settings->record == NULL ||
+            session_record(session, settings->record, settings->record_limit, error)) &&
            management_listen(daemon->realtime->management, the_switch(session), path,
                              settings->access, error);
 }
@@ -119,7 +120,7 @@ serve(const char *config_path, char **const *given, GError **error)
     realtime_run(daemon.realtime);
     log_line(LOG_INFO, "stopping");
     g_clear_pointer(&daemon.exporter, exporter_stop);
-    return session_end(daemon.session, error);
+    return session_end(daemon.session, END_OF_RUN, error);
 }
 
 static ExitStatus

@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+typedef struct RowCursor RowCursor;
+
 /* The arguments of all commands; each declares those that it takes. */
 typedef struct {
     Doc *map;
@@ -35,7 +37,8 @@ typedef struct {
     RolloutKeys rollout;
     /* Not keys. */
     const Source *rule_file;
-    uint32_t step; /* of the scenario's updates */
+    uint32_t step;      /* of the scenario's updates */
+    RowCursor **cursor; /* where to leave a long list; NULL to have it in the reply */
 } CommandArgs;
 
 typedef struct {

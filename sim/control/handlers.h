@@ -39,6 +39,9 @@ extern const Setting set_buffer_keys[];
 
 json_t *mac_text(Mac mac);
 
+/* Of the call's ports, since their counters were cleared. */
+json_int_t count_classify_errors(const Call *call);
+
 /* Its `switch_id` and `instance`. */
 json_t *switch_identity(const Network *network, uint32_t node);
 

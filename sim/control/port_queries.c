@@ -3,6 +3,7 @@
 
 #include "models/switch/credits.h"
 #include "models/wire/address.h"
+#include "sim/control/row_cursor.h"
 #include "sim/engine/edges.h"
 #include "sim/engine/json_text.h"
 #include "sim/engine/record/counters.h"
@@ -175,14 +176,13 @@ describe_console(PortId id)
 }
 
 static json_t *
-describe_port(const Network *network, PortId id)
+describe_port(const Network *network, PortId id, const Counts *counts)
 {
     if (id.port == network->nodes[id.node]->port_count)
         return describe_console(id);
 
     json_t *reply = json_pack("{si}", "port", id.port);
     bool is_host = network_host(network, id.node) != NULL;
-    Counts counts = counts_since_cleared(network, id);
     uint32_t far = network_peer(network, id).node;
     bool leads_to_host = !network->identity.is_daemon && network_host(network, far) != NULL;
 
@@ -198,10 +198,40 @@ describe_port(const Network *network, PortId id)
         json_object_set_new(reply, "lid",
                             json_integer(is_host ? network_port(network, id)->detail->ib->lid
                                                  : network->nodes[id.node]->agent->lid));
-    json_object_set_new(reply, "cleared_ns", json_time(counts.time));
-    json_object_set_new(reply, "stats", describe_counts(&counts));
-    json_object_set_new(reply, "queues", describe_queues(network, id, &counts));
+    json_object_set_new(reply, "cleared_ns", json_time(counts->time));
+    json_object_set_new(reply, "stats", describe_counts(counts));
+    json_object_set_new(reply, "queues", describe_queues(network, id, counts));
     return reply;
+}
+
+/* All counters are read at one instant, so that rates come out right. A port's state is read as its
+ * row is written. */
+typedef struct {
+    const Network *network;
+    PortId id;
+    Counts counts;
+} PortRow;
+
+static PortRow
+read_port_row(const Network *network, PortId id)
+{
+    bool is_console = id.port == network->nodes[id.node]->port_count;
+
+    return (PortRow){network, id, is_console ? (Counts){0} : counts_since_cleared(network, id)};
+}
+
+static json_t *
+describe_row(const PortRow *row)
+{
+    return describe_port(row->network, row->id, &row->counts);
+}
+
+static void
+write_port_row(void *rows, size_t index, GString *text)
+{
+    g_autoptr(json_t) port = describe_row((PortRow *)rows + index);
+
+    reply_append_json(text, port);
 }
 
 bool
@@ -209,21 +239,42 @@ command_port_status(const Call *call, GError **error G_GNUC_UNUSED)
 {
     const Network *network = call->network;
     PortId id = call->target;
+    PortId console = {id.node, network->nodes[id.node]->port_count};
 
     if (id.port != GRAPH_NONE) {
-        json_object_update_new(call->reply, describe_port(network, id));
+        PortRow row = read_port_row(network, id);
+        json_object_update_new(call->reply, describe_row(&row));
         return true;
     }
 
-    json_t *ports = json_array();
+    g_autofree PortRow *rows = g_new(PortRow, console.port + 1);
+    size_t count = 0;
     while (call_next_port(call, &id))
-        json_array_append_new(ports, describe_port(network, id));
-    if (network->identity.is_daemon) {
-        PortId console = {call->target.node, network->nodes[call->target.node]->port_count};
-        json_array_append_new(ports, describe_console(console));
+        rows[count++] = read_port_row(network, id);
+    if (network->identity.is_daemon)
+        rows[count++] = read_port_row(network, console);
+    if (call->args->cursor != NULL) {
+        call_list_rows(call,
+                       (RowCursor){"ports", write_port_row, g_free, g_steal_pointer(&rows), count});
+        return true;
     }
+
+    /* These rows are JSON values already, and need not go by way of text. */
+    json_t *ports = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(ports, describe_row(&rows[i]));
     json_object_set_new(call->reply, "ports", ports);
     return true;
+}
+
+json_int_t
+count_classify_errors(const Call *call)
+{
+    uint64_t errors = 0;
+
+    for (PortId id = call->target; call_next_port(call, &id);)
+        errors += counts_since_cleared(call->network, id).port[COUNTER_CLASSIFY_ERRORS];
+    return (json_int_t)errors;
 }
 
 static const PortConfig *

@@ -3,18 +3,47 @@
 
 #include "sim/control/handlers.h"
 
+#include "models/core/heap.h"
 #include "models/subnet/agent.h"
 #include "models/switch/static_lft.h"
+#include "sim/control/row_cursor.h"
 #include "sim/engine/json_text.h"
+
+enum {
+    MAC_BITS = 48
+};
+
+typedef struct {
+    uint32_t lid;
+    uint32_t port;
+} LftRow;
+
+/* Sorting a full table would hold frames up, so a heap puts each row in order as it is written. */
+typedef struct {
+    GArray *entries; /* FdbEntry */
+    Heap order;      /* their indices, by VLAN and address */
+    SimTime time;
+} FdbRows;
+
+typedef struct {
+    char text[sizeof "00:00:00:00:00:00"];
+} MacSpelling;
+
+static MacSpelling
+spell_mac(Mac mac)
+{
+    MacSpelling spelling = {"00:00:00:00:00:00"};
+
+    for (unsigned digit = 0; digit < MAC_BITS / 4; digit++)
+        spelling.text[digit + digit / 2] =
+            "0123456789abcdef"[mac >> (MAC_BITS - 4 - 4 * digit) & 0xf];
+    return spelling;
+}
 
 json_t *
 mac_text(Mac mac)
 {
-    char text[sizeof "00:00:00:00:00:00:"];
-
-    for (size_t i = 0; i < 6; i++)
-        g_snprintf(text + 3 * i, 4, "%02x:", (unsigned)(mac >> 8 * (5 - i)) & 0xff);
-    return json_stringn(text, sizeof text - 2);
+    return json_string(spell_mac(mac).text);
 }
 
 json_t *
@@ -43,7 +72,7 @@ lft_port_of(const Network *network, uint32_t node, uint32_t lid)
 
 /* Appends each to the list, if there is one, and returns how many there are. */
 static unsigned
-list_lft(const Call *call, json_t *list)
+list_lft(const Call *call, GArray *list)
 {
     const Switch *sw = network_switch(call->network, call->target.node);
     uint32_t end = sw->node.agent != NULL ? sw->node.agent->lft.count : sw->lft.count;
@@ -53,7 +82,7 @@ list_lft(const Call *call, json_t *list)
         uint32_t port = lft_port_of(call->network, call->target.node, lid);
         count += port != GRAPH_NONE;
         if (port != GRAPH_NONE && list != NULL)
-            json_array_append_new(list, json_pack("{si si}", "dlid", lid, "port", port));
+            g_array_append_vals(list, &(LftRow){lid, port}, 1);
     }
     return count;
 }
@@ -71,19 +100,12 @@ add_table_sizes(const Call *call)
 bool
 command_telemetry_dump(const Call *call, GError **error)
 {
-    json_int_t errors = 0;
-    size_t index = 0;
-    json_t *port = NULL;
-
     json_object_set_new(call->reply, "time_ns", json_time(call->now));
     command_port_status(call, error);
     if (network_switch(call->network, call->target.node) == NULL)
         return true;
-    json_array_foreach (json_object_get(call->reply, "ports"), index, port)
-        errors +=
-            json_integer_value(json_object_get(json_object_get(port, "stats"), "classify_errors"));
     add_table_sizes(call);
-    json_object_set_new(call->reply, "classify_errors", json_integer(errors));
+    json_object_set_new(call->reply, "classify_errors", json_integer(count_classify_errors(call)));
     return true;
 }
 
@@ -105,30 +127,62 @@ command_switch_status(const Call *call, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+static void
+write_fdb_row(void *data, size_t index G_GNUC_UNUSED, GString *text)
+{
+    FdbRows *rows = data;
+    const FdbEntry *entry = &g_array_index(rows->entries, FdbEntry, heap_pop(&rows->order).tag);
+
+    g_string_append_printf(text,
+                           "{\"mac\": \"%s\", \"vlan\": %u, \"port\": %u, \"static\": %s, "
+                           "\"age\": %" G_GINT64_FORMAT "}",
+                           spell_mac(entry->mac).text, entry->vlan, entry->port,
+                           entry->is_static ? "true" : "false",
+                           (gint64)((rows->time - entry->seen) / SECONDS(1)));
+}
+
+static void
+free_fdb_rows(void *data)
+{
+    FdbRows *rows = data;
+
+    g_array_unref(rows->entries);
+    g_free(rows->order.items);
+    g_free(rows);
+}
+
 bool
 command_fdb_dump(const Call *call, GError **error G_GNUC_UNUSED)
 {
     const Bridge *bridge = network_switch(call->network, call->target.node)->bridge;
-    g_autoptr(GArray) entries = fdb_entries(&bridge->fdb, call->now);
-    json_t *list = json_array();
+    FdbRows *rows = g_new(FdbRows, 1);
 
-    for (unsigned i = 0; i < entries->len; i++) {
-        const FdbEntry *entry = &g_array_index(entries, FdbEntry, i);
-        json_array_append_new(
-            list, json_pack("{so si si sb sI}", "mac", mac_text(entry->mac), "vlan", entry->vlan,
-                            "port", entry->port, "static", entry->is_static, "age",
-                            (json_int_t)((call->now - entry->seen) / SECONDS(1))));
+    *rows = (FdbRows){fdb_entries(&bridge->fdb, call->now), .time = call->now};
+    for (unsigned i = 0; i < rows->entries->len; i++) {
+        const FdbEntry *entry = &g_array_index(rows->entries, FdbEntry, i);
+        heap_push(&rows->order,
+                  (HeapEntry){(SimTime)((Mac)entry->vlan << MAC_BITS | entry->mac), i});
     }
-    json_object_set_new(call->reply, "entries", list);
+    call_list_rows(call,
+                   (RowCursor){"entries", write_fdb_row, free_fdb_rows, rows, rows->entries->len});
     return true;
+}
+
+static void
+write_lft_row(void *rows, size_t index, GString *text)
+{
+    const LftRow *row = &g_array_index((GArray *)rows, LftRow, index);
+
+    g_string_append_printf(text, "{\"dlid\": %u, \"port\": %u}", row->lid, row->port);
 }
 
 bool
 command_lft_dump(const Call *call, GError **error G_GNUC_UNUSED)
 {
-    json_t *list = json_array();
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(LftRow));
+    unsigned count = list_lft(call, rows);
 
-    list_lft(call, list);
-    json_object_set_new(call->reply, "entries", list);
+    call_list_rows(
+        call, (RowCursor){"entries", write_lft_row, (GDestroyNotify)g_array_unref, rows, count});
     return true;
 }

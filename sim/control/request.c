@@ -118,7 +118,8 @@ read_port(const Network *network, const Command *command, const Doc *value, Port
 }
 
 static json_t *
-serve(OpenRun *open, uint32_t node, json_t *request, bool *changed, GError **error)
+serve(OpenRun *open, uint32_t node, json_t *request, bool *changed, RowCursor **cursor,
+      GError **error)
 {
     const Network *network = open->driver.run->network;
     g_autoptr(Document) document = document_new();
@@ -136,6 +137,7 @@ serve(OpenRun *open, uint32_t node, json_t *request, bool *changed, GError **err
         !command_check_target(network->scenario, command, target, (Place){0}, error))
         return NULL;
 
+    args.cursor = cursor;
     json_t *reply = open_run_command(open, command, &args, target, error);
     const char *no_effect = json_string_value(json_object_get(reply, "no_effect"));
     *changed = reply != NULL && !(command->flags & ONLY_REPLIES);
@@ -156,7 +158,8 @@ request_refusal(const GError *error)
 }
 
 json_t *
-request_serve(OpenRun *open, uint32_t node, const char *line, size_t length, bool *changed)
+request_serve(OpenRun *open, uint32_t node, const char *line, size_t length, bool *changed,
+              RowCursor **cursor)
 {
     json_error_t fault;
     g_autoptr(json_t) request = json_loadb(line, length, JSON_REJECT_DUPLICATES, &fault);
@@ -169,7 +172,7 @@ request_serve(OpenRun *open, uint32_t node, const char *line, size_t length, boo
         return request_refusal(error);
     }
 
-    g_autoptr(json_t) fields = serve(open, node, request, changed, &error);
+    g_autoptr(json_t) fields = serve(open, node, request, changed, cursor, &error);
     if (fields == NULL)
         return request_refusal(error);
     json_t *reply = json_pack("{ss}", "status", "ok");

@@ -20,12 +20,14 @@ open_run_begin(OpenRun *open, Run *run)
 }
 
 void
-open_run_end(OpenRun *open)
+open_run_end(OpenRun *open, bool interrupted)
 {
     Run *run = open->driver.run;
 
     run->end = open_run_now(open);
     run->outcome = network_has_work(run->network) ? OUTCOME_TIME_LIMIT : OUTCOME_COMPLETED;
+    if (interrupted)
+        run->outcome = OUTCOME_INTERRUPTED;
     driver_finish(&open->driver);
     g_clear_pointer(&open->endings, g_array_unref);
 }

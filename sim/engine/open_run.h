@@ -14,7 +14,7 @@ typedef struct {
 } OpenRun;
 
 void open_run_begin(OpenRun *open, Run *run);
-void open_run_end(OpenRun *open);
+void open_run_end(OpenRun *open, bool interrupted);
 
 /* All that was due before this has run, as have the commands of this instant. */
 static inline SimTime

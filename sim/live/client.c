@@ -172,11 +172,10 @@ failure(const Client *client, int cause)
 }
 
 json_t *
-client_ask(const Client *client, const json_t *request)
+client_ask_for_text(const Client *client, const json_t *request, GString *line)
 {
     int64_t deadline = g_get_monotonic_time() + client->timeout_us;
     g_autofree char *text = json_dumps(request, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    g_autoptr(GString) line = g_string_new(NULL);
 
     if (strlen(text) >= LONGEST_REQUEST)
         return reply_new_error(
@@ -190,12 +189,25 @@ client_ask(const Client *client, const json_t *request)
     bool answered = send_line(fd, text, deadline) && receive_line(fd, line, deadline);
     int cause = errno;
     close(fd);
-    if (!answered)
-        return failure(client, cause);
+    return answered ? NULL : failure(client, cause);
+}
 
+json_t *
+client_parse_reply(const Client *client, const GString *line)
+{
     g_autoptr(json_t) reply = json_loadb(line->str, line->len, JSON_REJECT_DUPLICATES, NULL);
+
     if (!g_strv_contains(WORDS("ok", "error"), text_or(reply, "status", "")))
         return reply_new_error(CODE_BAD_REPLY, "what listens at %s does not answer as a switch",
                                client->path);
     return g_steal_pointer(&reply);
+}
+
+json_t *
+client_ask(const Client *client, const json_t *request)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_t *error = client_ask_for_text(client, request, line);
+
+    return error != NULL ? error : client_parse_reply(client, line);
 }

@@ -35,6 +35,10 @@ bool client_parse_timeout(const char *text, int64_t *timeout_us, GError **error)
 /* Always returns a reply. If the switch gave none, it is an error that says why. */
 json_t *client_ask(const Client *client, const json_t *request);
 
+/* The same in two steps. The first fills `line` and returns NULL, or else returns the error. */
+json_t *client_ask_for_text(const Client *client, const json_t *request, GString *line);
+json_t *client_parse_reply(const Client *client, const GString *line);
+
 json_t *reply_new_error(const char *code, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* NULL if the request succeeded. */

@@ -2,6 +2,7 @@
 
 #include "models/core/link.h"
 #include "sim/live/hello.h"
+#include "sim/live/session.h"
 #include "sim/live/unix_socket.h"
 #include "sim/scenario/doc_edit.h"
 #include "sim/scenario/doc_yaml.h"
@@ -16,7 +17,7 @@ static const char base_scenario[] = "name: hicain-vswitchd\n"
                                     "topology: {star: {hosts: 9}}\n"
                                     "link: {rate: 1Gbps, delay: 20ns}\n"
                                     "switch:\n"
-                                    "  buffer: {cell: 64B}\n"
+                                    "  buffer: {size: 32MiB, cell: 64B}\n"
                                     "  pfc: {xoff: 512KiB, xon_offset: 128KiB}\n"
                                     "live: {hosts: h0..h8, uplinks: h8, burst: 1MiB}\n"
                                     "record: {interval: off}\n"
@@ -47,6 +48,7 @@ const DaemonOption daemon_options[] = {
     {"burst", "SIZE", "How far an endpoint may send ahead of its rate: 1MiB by default",
      "live.burst", "B"},
     {"record", "FILE", "Log all that comes from outside, for hicain-sim replay"},
+    {"record-limit", "SIZE", RECORD_LIMIT_HELP},
     {"otel-endpoint", "URL", "The OTLP/HTTP collector: http://localhost:4318 by default, or none"},
     {"otel-interval", "SECONDS", "The time between exports: 10 by default"},
     {NULL},
@@ -201,6 +203,8 @@ read_own(DaemonSettings *settings, Doc *map, GError **error)
            access_read(text_of(map, "socket_mode"), place_of(map, "socket_mode"),
                        text_of(map, "socket_group"), place_of(map, "socket_group"),
                        &settings->access, error) &&
+           record_limit_read(text_of(map, "record_limit"), place_of(map, "record_limit"),
+                             &settings->record_limit, error) &&
            read_connections(settings, doc_get(map, "connect"), error);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     const char *switch_id;
     const char *isl_sock_dir;
     const char *record;
+    uint64_t record_limit;
     const char *otel_endpoint;
     const char *otel_interval;
     const char *connect[DAEMON_PORTS];

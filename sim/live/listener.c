@@ -25,6 +25,9 @@ remove_stale(const char *path, int type, GError **error)
         close(fd);
     if (fd >= 0 || errno == EAGAIN || errno == EPROTOTYPE)
         return fail_at(error, place, "something is listening here already");
+    /* Only a refusal shows that it is dead. Another user's may well be in use. */
+    if (errno != ECONNREFUSED)
+        return error_from_errno(error, "replace the socket", path);
     return unlink(path) == 0 || error_from_errno(error, "remove", path);
 }
 
@@ -67,8 +70,8 @@ listener_open(Listener *listener, Loop *loop, const char *path, int type, Access
 
     *listener =
         (Listener){loop, g_strdup(path), fd, {note_callers, listener}, {watch_as_needed, listener}};
-    if (listen(fd, SOMAXCONN) != 0 || chown(path, (uid_t)-1, access.group) != 0 ||
-        chmod(path, access.mode) != 0)
+    if (lstat(path, &listener->file) != 0 || listen(fd, SOMAXCONN) != 0 ||
+        chown(path, (uid_t)-1, access.group) != 0 || chmod(path, access.mode) != 0)
         return error_from_errno(error, "set up the socket", path);
     watch_as_needed(listener);
     return true;
@@ -77,11 +80,16 @@ listener_open(Listener *listener, Loop *loop, const char *path, int type, Access
 void
 listener_close(Listener *listener)
 {
+    struct stat status;
+
     if (listener->path == NULL)
         return;
     loop_unwatch(listener->loop, &listener->watch);
     loop_stop_timer(listener->loop, &listener->rest);
-    unlink(listener->path);
+    /* Something else may have been put in its place. */
+    if (lstat(listener->path, &status) == 0 && status.st_dev == listener->file.st_dev &&
+        status.st_ino == listener->file.st_ino)
+        unlink(listener->path);
     close(listener->fd);
     g_clear_pointer(&listener->path, g_free);
 }

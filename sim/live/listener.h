@@ -4,6 +4,8 @@
 #include "sim/live/loop.h"
 #include "sim/live/socket_folder.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     Loop *loop;
     char *path; /* NULL unless it is open */
@@ -12,6 +14,7 @@ typedef struct {
     Timer rest;
     bool is_held;
     bool has_callers;
+    struct stat file; /* of the socket, as it was made */
 } Listener;
 
 /* Replaces a stale socket. The Listener must stay where it is. */

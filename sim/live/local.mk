@@ -24,6 +24,8 @@ sim_libsim_a_SOURCES += \
 	%D%/socket_folder.h \
 	%D%/tape.c \
 	%D%/tape.h \
+	%D%/tape_file.c \
+	%D%/tape_file.h \
 	%D%/unix_socket.c \
 	%D%/unix_socket.h
 

@@ -1,6 +1,7 @@
 #include "sim/live/management.h"
 
 #include "sim/control/request.h"
+#include "sim/control/row_cursor.h"
 #include "sim/engine/json_text.h"
 #include "sim/live/log.h"
 
@@ -14,6 +15,8 @@ enum {
     SPARE_CLIENTS_PER_SWITCH = 2,
     READ_BYTES = 16 << 10,
     ACCEPTS_PER_TURN = 8,
+    SLICE_BYTES = 16 << 10,          /* of a long reply, made in one turn */
+    LONGEST_SERVICE_NS = 300 * 1000, /* after which the remaining clients wait for the frames */
 };
 
 typedef struct {
@@ -29,9 +32,8 @@ typedef struct {
     bool has_ended; /* will send nothing more */
     bool skips;     /* the rest of a line that was too long */
     GString *input;
-    char *reply;
-    size_t reply_length;
-    size_t reply_sent;
+    GString *reply;  /* what is made of it and not yet sent */
+    RowCursor *rows; /* the rest of it, or NULL */
     uint64_t last_turn;
 } Client;
 
@@ -41,6 +43,7 @@ struct Management {
     GPtrArray *doors;
     GPtrArray *clients;
     uint64_t turns;
+    unsigned unserved; /* the clients below this index have yet to get their turn in this round */
 };
 
 static void
@@ -67,7 +70,8 @@ dismiss(Management *management, unsigned index)
     loop_unwatch(management->loop, &client->watch);
     close(client->fd);
     g_string_free(client->input, TRUE);
-    g_free(client->reply);
+    g_string_free(client->reply, TRUE);
+    row_cursor_free(client->rows);
     g_free(client);
 }
 
@@ -131,32 +135,47 @@ admit(Management *management, Door *door)
                            {note_ready, client},
                            true,
                            .input = g_string_new(NULL),
+                           .reply = g_string_new(NULL),
                            .last_turn = management->turns};
         g_ptr_array_add(management->clients, client);
     }
 }
 
+static bool
+is_replying(const Client *client)
+{
+    return client->reply->len > 0 || client->rows != NULL;
+}
+
+/* A list that comes from the cursor becomes the reply's last member. */
 static void
 set_reply(Client *client, json_t *reply)
 {
-    g_autofree char *text = json_dumps(reply, JSON_REAL_PRECISION(15));
-
-    client->reply = g_strconcat(text, "\n", NULL);
-    client->reply_length = strlen(client->reply);
-    client->reply_sent = 0;
+    reply_append_json(client->reply, reply);
     json_decref(reply);
+    if (client->rows == NULL)
+        g_string_append_c(client->reply, '\n');
+    else
+        g_string_append_printf(g_string_truncate(client->reply, client->reply->len - 1),
+                               ", \"%s\": [", client->rows->key);
 }
 
 /* A client that has gone gets no replies, but the commands that it sent still count. */
 static void
 send_reply(Client *client)
 {
-    ssize_t sent = send(client->fd, client->reply + client->reply_sent,
-                        client->reply_length - client->reply_sent, MSG_NOSIGNAL);
+    if (client->rows != NULL && !row_cursor_write(client->rows, client->reply, SLICE_BYTES)) {
+        g_clear_pointer(&client->rows, row_cursor_free);
+        g_string_append(client->reply, "]}\n");
+    }
 
-    client->reply_sent += (size_t)MAX(sent, 0);
-    if (client->reply_sent == client->reply_length || (sent < 0 && errno != EAGAIN))
-        g_clear_pointer(&client->reply, g_free);
+    ssize_t sent = send(client->fd, client->reply->str, client->reply->len, MSG_NOSIGNAL);
+    if (sent >= 0) {
+        g_string_erase(client->reply, 0, sent);
+    } else if (errno != EAGAIN) {
+        g_string_truncate(client->reply, 0);
+        g_clear_pointer(&client->rows, row_cursor_free);
+    }
 }
 
 static const char *
@@ -196,46 +215,64 @@ take_line(Management *management, Client *client)
         return;
     if (!client->skips && strspn(input->str, " \t\r") < length) {
         log_line(LOG_DEBUG, "request: %.*s", (int)length, input->str);
-        set_reply(client, session_apply(management->session,
-                                        (Take){TAKE_REQUEST, client->node, input->str, length}));
+        Take request = {TAKE_REQUEST, client->node, input->str, length};
+        set_reply(client, session_request(management->session, request, &client->rows));
     }
     client->skips = client->skips && end == NULL;
     g_string_erase(input, 0, (gssize)(length + (end != NULL)));
 }
 
-/* One request at most, so that frames keep moving. False once the client is done. */
+/* One request, or one slice of a reply, at most, so that frames keep moving. False once the client
+ * is done. */
 static bool
 give_turn(Management *management, Client *client)
 {
     client->last_turn = management->turns;
-    if (client->reply == NULL) {
+    if (!is_replying(client)) {
         if (line_end(client) == NULL && !client->has_ended)
             read_input(client);
         take_line(management, client);
     }
-    if (client->reply != NULL)
+    if (is_replying(client))
         send_reply(client);
 
-    client->is_ready = client->reply == NULL && line_end(client) != NULL;
+    client->is_ready = !is_replying(client) && line_end(client) != NULL;
     loop_watch(management->loop, &client->watch, client->fd,
-               client->reply != NULL ? EPOLLOUT : EPOLLIN);
-    return !client->has_ended || client->is_ready || client->reply != NULL;
+               is_replying(client) ? EPOLLOUT : EPOLLIN);
+    return !client->has_ended || client->is_ready || is_replying(client);
+}
+
+/* Callers are let in only between rounds, by when those that have left have made room. */
+static void
+begin_round(Management *management)
+{
+    management->turns++;
+    for (unsigned i = 0; i < management->doors->len; i++)
+        admit(management, management->doors->pdata[i]);
+    management->unserved = management->clients->len;
 }
 
 bool
 management_serve(Management *management)
 {
-    bool more = false;
+    int64_t give_up_ns = 0;
 
-    management->turns++;
-    for (unsigned i = 0; i < management->doors->len; i++)
-        admit(management, management->doors->pdata[i]);
-    for (unsigned i = management->clients->len; i-- > 0;) {
-        Client *client = management->clients->pdata[i];
-        if (client->is_ready && !give_turn(management, client))
-            dismiss(management, i);
-        else
-            more = more || client->is_ready;
+    if (management->unserved == 0)
+        begin_round(management);
+    for (; management->unserved > 0; management->unserved--) {
+        unsigned index = management->unserved - 1;
+        Client *client = management->clients->pdata[index];
+        if (!client->is_ready)
+            continue;
+        if (give_up_ns == 0)
+            give_up_ns = monotonic_ns() + LONGEST_SERVICE_NS;
+        else if (monotonic_ns() > give_up_ns)
+            return true;
+        if (!give_turn(management, client))
+            dismiss(management, index);
     }
-    return more;
+    for (unsigned i = 0; i < management->clients->len; i++)
+        if (((Client *)management->clients->pdata[i])->is_ready)
+            return true;
+    return false;
 }

@@ -1,7 +1,8 @@
 /* The management sockets of a session's switches, and their clients.
  *
  * A client is read only once its last reply has gone, so one that does not listen holds up nobody
- * else, and takes no more memory than that reply. */
+ * else, and takes no more memory than that reply. Clients take turns, and frames go first again
+ * after a moment, however many of them ask for however much. */
 #pragma once
 
 #include "sim/live/listener.h"
@@ -15,5 +16,5 @@ void management_free(Management *management);
 bool management_listen(Management *management, uint32_t node, const char *path, Access access,
                        GError **error);
 
-/* Gives each client that the loop found ready a turn. True if some have more to do at once. */
+/* Gives turns to clients that the loop found ready. True if some have more to do at once. */
 bool management_serve(Management *management);

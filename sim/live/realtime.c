@@ -1,10 +1,10 @@
 #include "sim/live/realtime.h"
 
 #include "sim/live/log.h"
+#include "sim/live/unix_socket.h"
 #include "topo/text/units.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -22,9 +22,13 @@ enum {
 #define LAG_REPORT_PERIOD_NS (10 * NANOSECONDS_PER_SECOND)
 
 static void
-note_signal(void *realtime, uint32_t events G_GNUC_UNUSED)
+note_signal(void *data, uint32_t events G_GNUC_UNUSED)
 {
-    ((Realtime *)realtime)->must_stop = true;
+    Realtime *realtime = data;
+    struct signalfd_siginfo received;
+
+    if (read(realtime->signals, &received, sizeof received) == sizeof received)
+        realtime->stop_signal = (int)received.ssi_signo;
 }
 
 static bool
@@ -46,18 +50,6 @@ watch_signals(Realtime *realtime, GError **error)
     realtime->signal_watch = (Watch){note_signal, realtime};
     loop_watch(realtime->loop, &realtime->signal_watch, realtime->signals, EPOLLIN);
     return true;
-}
-
-/* A large scenario has more switches than the usual limit has descriptors. */
-static void
-allow_many_sockets(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 Realtime *
@@ -224,7 +216,7 @@ realtime_run(Realtime *realtime)
     OpenRun *open = &realtime->session->open;
 
     realtime->began_ns = monotonic_ns();
-    for (int64_t due_ns = 0; !realtime->must_stop && !open_run_is_over(open);) {
+    for (int64_t due_ns = 0; realtime->stop_signal == 0 && !open_run_is_over(open);) {
         loop_wait(realtime->loop, due_ns);
         due_ns = take_turn(realtime);
     }

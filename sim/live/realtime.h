@@ -15,7 +15,7 @@ typedef struct {
     Management *management;
     int signals;
     Watch signal_watch;
-    bool must_stop;
+    int stop_signal; /* the first that came, or 0 */
 
     int64_t began_ns;
     double slowdown;

@@ -153,6 +153,8 @@ play(Replay *replay, const Take *take, GError **error)
     else
         replay->differs_at = MIN(replay->differs_at, take->time);
     replay->is_whole = take->kind == TAKE_END;
+    if (replay->is_whole)
+        replay->ending = take->target;
     return true;
 }
 
@@ -170,5 +172,5 @@ replay_run(Replay *replay, GError **error)
         if (!play(replay, &take, error))
             return false;
     }
-    return *error == NULL && session_end(replay->session, error);
+    return *error == NULL && session_end(replay->session, replay->ending, error);
 }

@@ -11,6 +11,7 @@ typedef struct {
     unsigned checks_passed;
     SimTime differs_at; /* the first check that failed, or TIME_NEVER */
     bool is_whole;      /* its program lived to end it */
+    Ending ending;
 } Replay;
 
 /* `assignments` change its scenario, as with --set. */

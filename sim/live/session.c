@@ -7,9 +7,12 @@
 #include "sim/engine/edges.h"
 #include "sim/engine/json_text.h"
 #include "sim/engine/record/counters.h"
+#include "sim/engine/stall.h"
 #include "sim/live/log.h"
 #include "sim/scenario/doc_yaml.h"
+#include "topo/text/units.h"
 
+#include <errno.h>
 #include <zlib.h>
 
 #define CHECK_PERIOD SECONDS(1)
@@ -60,7 +63,7 @@ session_free(Session *session)
     if (session == NULL)
         return;
     if (session->open.endings != NULL)
-        open_run_end(&session->open);
+        open_run_end(&session->open, false);
     trial_free(session->trial);
     study_free(session->study);
     tape_free(session->tape);
@@ -68,18 +71,31 @@ session_free(Session *session)
     g_free(session);
 }
 
-static void
-record_file(Tape *tape, const char *name, const void *bytes, size_t length)
+bool
+record_limit_read(const char *text, Place place, uint64_t *limit, GError **error)
 {
-    g_autoptr(GByteArray) entry = g_byte_array_new();
+    int64_t bytes = INT64_MAX;
 
-    g_byte_array_append(entry, (const guint8 *)name, (guint)strlen(name) + 1);
-    g_byte_array_append(entry, bytes, (guint)length);
-    tape_write(tape, &(Take){TAKE_FILE, 0, entry->data, entry->len});
+    if (g_strcmp0(text, "off") != 0 &&
+        !units_parse(UNIT_BYTES, "the limit", text != NULL ? text : DEFAULT_RECORD_LIMIT, &bytes,
+                     error))
+        return error_locate(error, place);
+    *limit = (uint64_t)bytes;
+    return bytes > 0 || fail_at(error, place, "the limit must be a size such as 2GiB, or off");
+}
+
+static GByteArray *
+file_entry(const Input *input)
+{
+    GByteArray *entry = g_byte_array_new();
+
+    g_byte_array_append(entry, (const guint8 *)input->name, (guint)strlen(input->name) + 1);
+    return g_byte_array_append(entry, g_bytes_get_data(input->source->raw, NULL),
+                               (guint)g_bytes_get_size(input->source->raw));
 }
 
 bool
-session_record(Session *session, const char *path, GError **error)
+session_record(Session *session, const char *path, uint64_t limit, GError **error)
 {
     const Scenario *scenario = session->network->scenario;
     const Identity *identity = &session->network->identity;
@@ -88,18 +104,69 @@ session_record(Session *session, const char *path, GError **error)
         json_pack("{ss ss? ss ss}", "program_version", PACKAGE_VERSION, "switch_id",
                   identity->switch_id, "instance", identity->instance, "scenario", yaml);
     g_autofree char *text = json_dumps(start, 0);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    g_autoptr(GArray) opening = g_array_new(FALSE, FALSE, sizeof(Take));
 
-    session->tape = tape_create(path, error);
-    if (session->tape == NULL)
-        return false;
     for (unsigned i = 0; i < scenario->used_inputs->len; i++) {
-        const Input *input = scenario->used_inputs->pdata[i];
-        record_file(session->tape, input->name, g_bytes_get_data(input->source->raw, NULL),
-                    g_bytes_get_size(input->source->raw));
+        GByteArray *entry = file_entry(scenario->used_inputs->pdata[i]);
+        g_ptr_array_add(files, entry);
+        g_array_append_vals(opening, &(Take){TAKE_FILE, 0, entry->data, entry->len}, 1);
     }
-    tape_write(session->tape, &(Take){TAKE_START, 0, text, strlen(text)});
-    session->outside->keeps_digests = true;
-    return tape_flush(session->tape, error);
+    g_array_append_vals(opening, &(Take){TAKE_START, 0, text, strlen(text)}, 1);
+
+    session->tape_limit = limit;
+    session->tape = tape_create(path, opening, &session->tape_failure);
+    session->outside->keeps_digests = session->tape != NULL;
+    if (session->tape != NULL)
+        return true;
+    if (!tape_lacks_room(errno)) {
+        g_propagate_error(error, g_steal_pointer(&session->tape_failure));
+        return false;
+    }
+    log_line(LOG_ERROR, "%s; nothing is recorded", session->tape_failure->message);
+    return true;
+}
+
+static void
+write_check(Session *session, TakeKind kind, Ending ending)
+{
+    uint8_t check[CHECK_BYTES];
+
+    session->checked_at = session_now(session);
+    session_check(session, check);
+    tape_write(session->tape, &(Take){kind, ending, check, sizeof check, session->checked_at});
+}
+
+static void
+close_tape(Session *session)
+{
+    g_clear_pointer(&session->tape, tape_free);
+    session->unflushed = false;
+    session->outside->keeps_digests = false;
+}
+
+static void
+end_tape(Session *session, Ending ending)
+{
+    write_check(session, TAKE_END, ending);
+    tape_flush(session->tape, session->tape_failure == NULL ? &session->tape_failure : NULL);
+    close_tape(session);
+}
+
+/* Ends the recording unless there is room for the take, a check after it, and the end. */
+static void
+make_room_for(Session *session, const Take *take)
+{
+    size_t length = take_size(take) + 2 * take_size(&(Take){TAKE_END, .length = CHECK_BYTES});
+
+    if (tape_size(session->tape) + length > session->tape_limit)
+        log_line(LOG_WARN, "the recording ends here, at its --record-limit of %s",
+                 units_format(UNIT_SIZE, (int64_t)session->tape_limit).text);
+    else if (!tape_reserve(session->tape, length, &session->tape_failure))
+        log_line(LOG_ERROR, "%s; the recording ends here", session->tape_failure->message);
+    else
+        return;
+    end_tape(session, END_OF_ROOM);
 }
 
 /* The bundle is kept while its link is down, so that what was learned stays with the other members.
@@ -146,14 +213,17 @@ apply_to_edge(Session *session, Edge *edge, const Take *take)
 }
 
 json_t *
-session_apply(Session *session, Take take)
+session_request(Session *session, Take take, RowCursor **cursor)
 {
     json_t *reply = NULL;
     bool changed = true;
 
     take.time = session_now(session);
+    if (session->tape != NULL)
+        make_room_for(session, &take);
     if (take.kind == TAKE_REQUEST)
-        reply = request_serve(&session->open, take.target, take.bytes, take.length, &changed);
+        reply =
+            request_serve(&session->open, take.target, take.bytes, take.length, &changed, cursor);
     else
         apply_to_edge(session, &session->outside->edges[take.target], &take);
     if (session->tape != NULL && changed) {
@@ -161,6 +231,12 @@ session_apply(Session *session, Take take)
         session->unflushed = true;
     }
     return reply;
+}
+
+json_t *
+session_apply(Session *session, Take take)
+{
+    return session_request(session, take, NULL);
 }
 
 void
@@ -186,16 +262,6 @@ session_check(const Session *session, uint8_t check[CHECK_BYTES])
     put(put(put(check, frames, 8), frames_crc, 4), counters_crc, 4);
 }
 
-static void
-write_check(Session *session, TakeKind kind)
-{
-    uint8_t check[CHECK_BYTES];
-
-    session->checked_at = session_now(session);
-    session_check(session, check);
-    tape_write(session->tape, &(Take){kind, 0, check, sizeof check, session->checked_at});
-}
-
 void
 session_flush(Session *session)
 {
@@ -203,21 +269,21 @@ session_flush(Session *session)
         return;
     session->unflushed = false;
     if (session_now(session) - session->checked_at >= CHECK_PERIOD)
-        write_check(session, TAKE_CHECK);
+        write_check(session, TAKE_CHECK, END_OF_RUN);
     if (tape_flush(session->tape, &session->tape_failure))
         return;
     log_line(LOG_ERROR, "%s; the recording ends here", session->tape_failure->message);
-    g_clear_pointer(&session->tape, tape_free);
+    close_tape(session);
 }
 
 bool
-session_end(Session *session, GError **error)
+session_end(Session *session, Ending ending, GError **error)
 {
-    if (session->tape != NULL) {
-        write_check(session, TAKE_END);
-        tape_flush(session->tape, &session->tape_failure);
-    }
-    open_run_end(&session->open);
+    bool cut_short = !open_run_is_over(&session->open) && network_has_work(session->network);
+
+    if (session->tape != NULL)
+        end_tape(session, ending);
+    open_run_end(&session->open, ending == END_BY_CTRL_C || cut_short);
     trial_judge(session->trial);
     if (session->tape_failure == NULL)
         return true;

@@ -9,6 +9,9 @@
 #include "sim/live/tape.h"
 #include "sim/results/trial.h"
 
+#define DEFAULT_RECORD_LIMIT "16GiB"
+#define RECORD_LIMIT_HELP "Stop recording at this size: " DEFAULT_RECORD_LIMIT " by default, or off"
+
 enum {
     CHECK_BYTES = 16
 };
@@ -21,6 +24,7 @@ typedef struct {
     OpenRun open;
     Tape *tape;           /* NULL unless it records */
     GError *tape_failure; /* why it no longer does */
+    uint64_t tape_limit;
     bool unflushed;
     SimTime checked_at;
 } Session;
@@ -30,17 +34,23 @@ Session *session_new(Study *study, const char *switch_id, const char *instance, 
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-/* Call it before all else. */
-bool session_record(Session *session, const char *path, GError **error);
+/* Reads the value of --record-limit, or takes the default for NULL. */
+bool record_limit_read(const char *text, Place place, uint64_t *limit, GError **error);
+
+/* Call it before all else. A full disk does not fail it: the session then runs unrecorded. */
+bool session_record(Session *session, const char *path, uint64_t limit, GError **error);
 
 /* Acts now. The take's time is not read. Returns the reply to a request, and otherwise NULL. */
 json_t *session_apply(Session *session, Take take);
+
+/* The same for a request whose long list, if it has one, is left to `cursor`. */
+json_t *session_request(Session *session, Take take, RowCursor **cursor);
 
 /* Brings the recording up to date, as the program may be killed at any time. */
 void session_flush(Session *session);
 
 /* Ends the run and judges it. Fails if the recording did. */
-bool session_end(Session *session, GError **error);
+bool session_end(Session *session, Ending ending, GError **error);
 
 /* The number of frames sent to endpoints, a CRC of their bytes and times, and one of all counters.
  */

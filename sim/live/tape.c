@@ -1,20 +1,20 @@
 #include "sim/live/tape.h"
 
 #include "models/wire/bytes.h"
+#include "sim/live/tape_file.h"
 #include "topo/text/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define MAGIC "hicain recording"
-
 enum {
     TAPE_VERSION = 1,
-    MAGIC_BYTES = sizeof MAGIC - 1,
+    MAGIC_BYTES = sizeof TAPE_MAGIC - 1,
     CRC_AT = 17,
     HEAD_BYTES = CRC_AT + 4,
     LARGEST_TAKE = SOURCE_MAX_BYTES + 4096,
@@ -23,12 +23,12 @@ enum {
 
 struct Tape {
     const char *path;
-    char *draft; /* where it lies until its first flush, if that replaces an earlier one */
     FILE *file;
     int failure; /* the first errno of a write */
     GByteArray *bytes;
     uint64_t take_at;
     uint64_t next_at;
+    uint64_t reserved; /* the size that the file is sure to be able to reach */
     SimTime time;
 };
 
@@ -45,10 +45,10 @@ tape_free(Tape *tape)
 {
     if (tape == NULL)
         return;
+    /* Gives back the room that was set aside. A pipe has none. */
+    if (tape->reserved > 0 && fflush(tape->file) == 0)
+        (void)!ftruncate(fileno(tape->file), lseek(fileno(tape->file), 0, SEEK_CUR));
     (void)fclose(tape->file);
-    if (tape->draft != NULL)
-        (void)unlink(tape->draft);
-    g_free(tape->draft);
     g_byte_array_unref(tape->bytes);
     g_free(tape);
 }
@@ -73,27 +73,85 @@ write_bytes(Tape *tape, const void *bytes, size_t length)
         tape->failure = errno;
 }
 
-Tape *
-tape_create(const char *path, GError **error)
+static void
+encode_head(const Take *take, uint8_t head[HEAD_BYTES])
 {
-    struct stat status;
-    bool replaces = lstat(path, &status) == 0 && S_ISREG(status.st_mode);
-    g_autofree char *draft = replaces ? g_strconcat(path, ".partial-XXXXXX", NULL) : NULL;
-    /* It holds the guests' traffic, so it is as private as their sockets. */
-    int fd = replaces ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0600)
-                      : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    uint8_t version[4];
+    put(put(put(put(head, take->kind, 1), take->target, 4), take->length, 4), (uint64_t)take->time,
+        8);
+    put(head + CRC_AT, crc_of(head, take), 4);
+}
 
-    if (fd < 0) {
-        error_from_errno(error, "write", path);
-        return NULL;
-    }
-    Tape *tape = tape_new(path, fdopen(fd, "w"));
-    tape->draft = g_steal_pointer(&draft);
+Tape *
+tape_create(const char *path, const GArray *opening, GError **error)
+{
+    g_autoptr(GByteArray) heading = g_byte_array_new();
+    uint8_t version[4];
+    uint8_t head[HEAD_BYTES];
+
     put(version, TAPE_VERSION, sizeof version);
-    write_bytes(tape, MAGIC, MAGIC_BYTES);
-    write_bytes(tape, version, sizeof version);
+    g_byte_array_append(heading, (const guint8 *)TAPE_MAGIC, MAGIC_BYTES);
+    g_byte_array_append(heading, version, sizeof version);
+    for (unsigned i = 0; i < opening->len; i++) {
+        const Take *take = &g_array_index(opening, Take, i);
+        encode_head(take, head);
+        g_byte_array_append(heading, head, sizeof head);
+        g_byte_array_append(heading, take->bytes, (guint)take->length);
+    }
+
+    int fd = tape_file_create(path, heading, error);
+    if (fd < 0)
+        return NULL;
+    Tape *tape = tape_new(path, fdopen(fd, "w"));
+    tape->next_at = heading->len;
     return tape;
+}
+
+uint64_t
+tape_size(const Tape *tape)
+{
+    return tape->next_at;
+}
+
+size_t
+take_size(const Take *take)
+{
+    return HEAD_BYTES + stored_length(take);
+}
+
+/* Where room cannot be set aside at all, as in a pipe, a write is left to fail. */
+static bool
+reserve_up_to(Tape *tape, uint64_t size)
+{
+    struct rlimit limit;
+    struct stat status;
+    int fd = fileno(tape->file);
+
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        errno = EFBIG;
+        if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+            return false;
+        if (fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)tape->next_at,
+                      (off_t)(size - tape->next_at)) != 0 &&
+            tape_lacks_room(errno))
+            return false;
+    }
+    tape->reserved = size;
+    return true;
+}
+
+bool
+tape_reserve(Tape *tape, size_t length, GError **error)
+{
+    uint64_t needed = tape->next_at + length;
+
+    return needed <= tape->reserved || reserve_up_to(tape, needed + CHUNK_BYTES) ||
+           reserve_up_to(tape, needed) || error_from_errno(error, "write", tape->path);
+}
+
+bool
+tape_lacks_room(int cause)
+{
+    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
 }
 
 void
@@ -101,11 +159,10 @@ tape_write(Tape *tape, const Take *take)
 {
     uint8_t head[HEAD_BYTES];
 
-    put(put(put(put(head, take->kind, 1), take->target, 4), take->length, 4), (uint64_t)take->time,
-        8);
-    put(head + CRC_AT, crc_of(head, take), 4);
+    encode_head(take, head);
     write_bytes(tape, head, sizeof head);
     write_bytes(tape, take->bytes, stored_length(take));
+    tape->next_at += take_size(take);
 }
 
 bool
@@ -113,12 +170,6 @@ tape_flush(Tape *tape, GError **error)
 {
     if (tape->failure == 0 && fflush(tape->file) != 0)
         tape->failure = errno;
-    if (tape->failure == 0 && tape->draft != NULL) {
-        if (rename(tape->draft, tape->path) == 0)
-            g_clear_pointer(&tape->draft, g_free);
-        else
-            tape->failure = errno;
-    }
     errno = tape->failure;
     return tape->failure == 0 || error_from_errno(error, "write", tape->path);
 }
@@ -135,7 +186,7 @@ tape_open(const char *path, GError **error)
         return NULL;
     }
     g_autoptr(Tape) tape = tape_new(path, file);
-    if (fread(head, sizeof head, 1, file) != 1 || memcmp(head, MAGIC, MAGIC_BYTES) != 0) {
+    if (fread(head, sizeof head, 1, file) != 1 || memcmp(head, TAPE_MAGIC, MAGIC_BYTES) != 0) {
         error_set_at(error, place, "this is no recording; make one with --record");
         return NULL;
     }

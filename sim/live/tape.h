@@ -19,6 +19,13 @@ typedef enum {
     TAKE_END = 11,    /* the same, for the last time */
 } TakeKind;
 
+/* The target of TAKE_END. These numbers are stored too. */
+typedef enum {
+    END_OF_RUN = 0,
+    END_BY_CTRL_C = 1,
+    END_OF_ROOM = 2, /* the run went on, unrecorded */
+} Ending;
+
 typedef struct {
     TakeKind kind;
     uint32_t target; /* the index of a live host, or for a request the switch's node */
@@ -29,7 +36,20 @@ typedef struct {
 
 typedef struct Tape Tape;
 
-Tape *tape_create(const char *path, GError **error);
+/* Starts a recording with the takes that describe its scenario; see tape_file.h for what becomes of
+ * a file that is there. Fails with `errno` set. */
+Tape *tape_create(const char *path, const GArray *opening, GError **error);
+
+/* The bytes written so far, and those that a take would add. */
+uint64_t tape_size(const Tape *tape);
+size_t take_size(const Take *take);
+
+/* Has the disk set room aside for that many more bytes. A full disk is then known while there is
+ * still room to end the recording properly. */
+bool tape_reserve(Tape *tape, size_t length, GError **error);
+
+/* Whether an `errno` means a full disk, or a limit on files. */
+bool tape_lacks_room(int cause);
 
 /* A failure is kept for tape_flush() to tell. */
 void tape_write(Tape *tape, const Take *take);

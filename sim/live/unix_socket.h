@@ -21,3 +21,7 @@ bool unix_address(const char *path, struct sockaddr_un *address, GError **error)
 
 /* `type` is as for socket(). Returns the descriptor, or -1 with `errno` kept. */
 int unix_connect(const char *path, int type, GError **error);
+
+/* Raises the limit on descriptors as far as it goes. The usual one is less than a large scenario
+ * has switches. */
+void allow_many_sockets(void);

@@ -47,7 +47,7 @@ let_time_pass(Session *session)
 static void
 close_session(Session *session)
 {
-    session_end(session, NULL);
+    session_end(session, END_OF_RUN, NULL);
     json_decref(summary_of_trial(session->trial));
     session_free(session);
 }

@@ -257,11 +257,10 @@ def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(hicain):
 
 def test_a_recording_that_cannot_start_spares_the_earlier_one(hicain):
     hicain.write(INPUTS["live.yaml"], "live.yaml")
-    earlier = hicain.write("earlier", "tape")
-    assert attempt(hicain, f"{LIVE} --record tape", preexec_fn=no_room).returncode == 4
-    assert [path.read_text() for path in hicain.folder.glob("tape*")] == ["earlier"]
     assert attempt(hicain, f"{LIVE} --record tape").returncode == 0
-    assert hicain("replay", earlier).status == 0
+    earlier = (hicain.folder / "tape").read_bytes()
+    assert attempt(hicain, f"{LIVE} --record tape", preexec_fn=no_room).returncode == 4
+    assert [path.read_bytes() for path in hicain.folder.glob("tape*")] == [earlier]
 
 
 @pytest.mark.parametrize("earlier", ["a.yaml", "a-study.yaml", "a-study.yaml --set seeds=1..2"])

@@ -1,10 +1,12 @@
 SYSTEM_TESTS += \
 	%D%/test_live_abuse.py \
 	%D%/test_live_dcb.py \
+	%D%/test_live_dumps.py \
 	%D%/test_live_forwarding.py \
 	%D%/test_live_isl.py \
 	%D%/test_live_management.py \
 	%D%/test_live_scenarios.py \
 	%D%/test_live_startup.py \
+	%D%/test_recording_safety.py \
 	%D%/test_replay.py
 EXTRA_DIST += %D%/endpoints.py
