@@ -6,10 +6,12 @@
 #include "sim/web/ui/pages.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PROGRAM "hicain-webui"
 #define DEFAULT_LISTEN "127.0.0.1:8080"
+#define MADE_USER "admin"
 
 typedef struct {
     GStrv sockets;
@@ -19,6 +21,8 @@ typedef struct {
     char *listen;
     char *timeout;
     char *log_level;
+    gboolean makes_password;
+    gboolean has_no_auth;
 } Options;
 
 static void
@@ -71,6 +75,10 @@ parse_options(char ***arguments, Options *options, GError **error)
         {"auth", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->users,
          "Ask for this login, which other users can see in ps. Or HICAIN_WEBUI_AUTH",
          "USER:PASSWORD"},
+        {"make-password", 0, 0, G_OPTION_ARG_NONE, &options->makes_password,
+         "Make a login and print it, as it does beyond loopback. Or HICAIN_WEBUI_MAKE_PASSWORD=1"},
+        {"no-auth", 0, 0, G_OPTION_ARG_NONE, &options->has_no_auth,
+         "Serve whoever reaches it, with no login. Or HICAIN_WEBUI_NO_AUTH=1"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &options->timeout,
          "How long to wait for a switch; by default " CLIENT_DEFAULT_TIMEOUT, "TIME"},
         {"log-level", 0, 0, G_OPTION_ARG_FILENAME, &options->log_level,
@@ -149,6 +157,38 @@ read_guard(const Options *options, const Site *site, Guard *guard, GError **erro
            (file == NULL || guard_read_users(guard, file, error));
 }
 
+static bool
+read_flag(gboolean *flag, const char *variable, GError **error)
+{
+    const char *text = choose(NULL, NULL, variable).text;
+
+    if (*flag || text == NULL || g_strv_contains(WORDS("0", "false", "no"), text))
+        return true;
+    *flag = g_strv_contains(WORDS("1", "true", "yes"), text);
+    return *flag || fail_at(error, (Place){variable}, "\"%s\" must be 1 or 0", text);
+}
+
+/* Leaves `makes_password` set only if a login is needed and none was given. */
+static bool
+read_access(Options *options, const Site *site, Guard *guard, GError **error)
+{
+    if (options->has_no_auth && options->makes_password)
+        return fail_at(error, (Place){PROGRAM}, "give --no-auth or --make-password, but not both");
+    if (!options->has_no_auth && !options->makes_password &&
+        (!read_flag(&options->has_no_auth, "HICAIN_WEBUI_NO_AUTH", error) ||
+         !read_flag(&options->makes_password, "HICAIN_WEBUI_MAKE_PASSWORD", error)))
+        return false;
+    if (options->has_no_auth && guard_has_users(guard))
+        return fail_at(
+            error, (Place){PROGRAM},
+            "--no-auth or HICAIN_WEBUI_NO_AUTH is set, and so is a login; leave one out");
+    if (options->has_no_auth)
+        guard_open_to_all(guard);
+    options->makes_password = !options->has_no_auth && !guard_has_users(guard) &&
+                              (options->makes_password || !site_is_loopback(site));
+    return true;
+}
+
 /* The clients point into the options. */
 static bool
 read_clients(const Options *options, GArray *clients, GError **error)
@@ -170,15 +210,16 @@ read_clients(const Options *options, GArray *clients, GError **error)
 }
 
 static void
-announce(const Site *site, const Switches *switches, const Guard *guard)
+announce(const Site *site, const Switches *switches, const Options *options, const char *password)
 {
     g_autofree char *address = site_text(site);
     size_t unused = 0;
 
-    if (!site_is_loopback(site) && !guard_has_users(guard))
-        log_line(LOG_WARN,
-                 "%s is beyond loopback and has no authentication: whoever reaches it controls the "
-                 "switches; use --auth-file",
+    /* No log level may hide this. */
+    if (password != NULL)
+        (void)fprintf(stderr, PROGRAM ": log in as " MADE_USER " with the password %s\n", password);
+    if (options->has_no_auth)
+        log_line(LOG_WARN, "%s has no authentication: whoever reaches it controls the switches",
                  address);
     if (page_html(PAGE_DASHBOARD, &unused) == NULL)
         log_line(LOG_WARN, "only the REST routes work: " PAGES_ARE_OFF);
@@ -188,10 +229,15 @@ announce(const Site *site, const Switches *switches, const Guard *guard)
 }
 
 static bool
-serve_until_signalled(Site *site, const Switches *switches, const Guard *guard, GError **error)
+serve_until_signalled(Site *site, const Switches *switches, Guard *guard, const Options *options,
+                      GError **error)
 {
+    g_autofree char *password = NULL;
     sigset_t endings;
     int received = 0;
+
+    if (options->makes_password && (password = guard_make_user(guard, MADE_USER, error)) == NULL)
+        return false;
 
     /* The server's threads inherit the mask, so only this one hears of them. */
     sigemptyset(&endings);
@@ -202,7 +248,7 @@ serve_until_signalled(Site *site, const Switches *switches, const Guard *guard, 
     Server *server = server_start(site, switches, guard, error);
     if (server == NULL)
         return error_locate(error, (Place){PROGRAM});
-    announce(site, switches, guard);
+    announce(site, switches, options, password);
     sigwait(&endings, &received);
     server_stop(server);
     return true;
@@ -219,11 +265,12 @@ run(char ***arguments, GError **error)
     if (!parse_options(arguments, &options, error))
         return EXIT_BAD_INPUT;
     if (!read_log_level(&options, error) || !read_site(&options, &site, error) ||
-        !read_guard(&options, &site, guard, error) || !read_clients(&options, clients, error))
+        !read_guard(&options, &site, guard, error) || !read_access(&options, &site, guard, error) ||
+        !read_clients(&options, clients, error))
         return EXIT_BAD_INPUT;
 
     const Switches switches = {&g_array_index(clients, Client, 0), clients->len};
-    return serve_until_signalled(&site, &switches, guard, error) ? EXIT_OK : EXIT_SYSTEM;
+    return serve_until_signalled(&site, &switches, guard, &options, error) ? EXIT_OK : EXIT_SYSTEM;
 }
 
 int

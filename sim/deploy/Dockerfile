@@ -13,7 +13,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
 COPY --from=builder /staged/usr/local/bin/ /usr/local/bin/
 COPY sim/deploy/docker-entrypoint.sh /usr/local/bin/
 
-# A published port arrives on the container's own interface, not on its loopback.
+# A published port arrives on the container's own interface, not on its loopback. So unless it is
+# given a login, the web UI makes a password, which `docker logs` shows.
 ENV HICAIN_RUN_DIR=/var/run/hicain HICAIN_WEBUI_LISTEN=0.0.0.0:8080
 EXPOSE 8080
 HEALTHCHECK CMD ["hicain-cli", "port", "status"]

@@ -1,5 +1,6 @@
 # Two switches joined by two ISLs, and a collector, Prometheus and Grafana to watch them.
 # From this folder: HICAIN_SOCKET_GROUP=$(id -g) docker compose up --build
+# Each web UI prints its password, unless HICAIN_WEBUI_AUTH=USER:PASSWORD gives both a login.
 
 x-switch: &switch
   build:
@@ -20,6 +21,8 @@ x-environment: &environment
   HICAIN_OTEL_ENDPOINT: http://otel-collector:4318
   HICAIN_PORT_RATE: ${HICAIN_PORT_RATE:-1Gbps}
   HICAIN_SOCKET_GROUP: "${HICAIN_SOCKET_GROUP:-0}"
+  HICAIN_WEBUI_AUTH: ${HICAIN_WEBUI_AUTH:-}
+  HICAIN_WEBUI_NO_AUTH: ${HICAIN_WEBUI_NO_AUTH:-}
   OTEL_METRIC_EXPORT_INTERVAL: "5000"
 
 services:

@@ -1,6 +1,10 @@
 #include "sim/web/api.h"
 
+#include "sim/web/connections.h"
+
 #include <string.h>
+
+#define TABLE_REPLY_START "{\"status\": \"ok\", \"entries\": ["
 
 typedef struct {
     const char *method;
@@ -80,6 +84,25 @@ match(const Route *route, char **steps)
     return g_steal_pointer(&request);
 }
 
+/* Leaves the response in `body`, or returns the refusal. A table is passed on as it came, since as
+ * JSON values it would take ten times the memory. */
+static json_t *
+ask(const Client *client, const Route *route, const json_t *request, GString *body)
+{
+    json_t *refusal = client_ask_for_text(client, request, body);
+    if (refusal != NULL || g_str_has_prefix(body->str, TABLE_REPLY_START))
+        return refusal;
+
+    g_autoptr(json_t) reply = client_parse_reply(client, body);
+    if (reply_error_code(reply) != NULL)
+        return g_steal_pointer(&reply);
+
+    const json_t *member = route->member != NULL ? json_object_get(reply, route->member) : NULL;
+    g_autofree char *text = json_dumps(member != NULL ? member : reply, JSON_LINE_STYLE);
+    g_string_assign(body, text);
+    return NULL;
+}
+
 static int
 follow(Http *http, const Route *route, json_t *request, const Switches *switches)
 {
@@ -91,11 +114,14 @@ follow(Http *http, const Route *route, json_t *request, const Switches *switches
         (refusal = api_choose_switch(switches, request, &client)) != NULL)
         return http_refuse(http, refusal);
 
-    g_autoptr(json_t) reply = client_ask(client, request);
-    if (reply_error_code(reply) != NULL)
-        return http_refuse(http, g_steal_pointer(&reply));
-    const json_t *member = route->member != NULL ? json_object_get(reply, route->member) : NULL;
-    return http_send_json(http, route->status, member != NULL ? member : reply);
+    g_autoptr(GString) body = g_string_new(NULL);
+    connection_begin_asking(http);
+    refusal = ask(client, route, request, body);
+    connection_end_asking(http);
+    if (refusal != NULL)
+        return http_refuse(http, refusal);
+    g_string_append_c(body, '\n');
+    return http_send(http, route->status, NULL, JSON_TYPE, body->str, body->len);
 }
 
 static void *
@@ -112,6 +138,7 @@ list_switches(Http *http, const Switches *switches)
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(json_t) list = json_array();
 
+    connection_begin_asking(http);
     for (unsigned i = 0; i < switches->count; i++)
         g_ptr_array_add(threads,
                         g_thread_try_new("status", ask_status, &switches->clients[i], NULL));
@@ -122,6 +149,7 @@ list_switches(Http *http, const Switches *switches)
         json_object_set_new(entry, "socket", json_string(switches->clients[i].path));
         json_array_append_new(list, entry);
     }
+    connection_end_asking(http);
     return http_send_json(http, HTTP_OK, list);
 }
 

@@ -1,11 +1,14 @@
 #include "sim/web/guard.h"
 
+#include "sim/web/peer.h"
 #include "topo/text/source.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum {
-    LONGEST_USERS_FILE = 1 << 20
+    LONGEST_USERS_FILE = 1 << 20,
+    PASSWORD_BYTES = 16,
 };
 
 struct Guard {
@@ -13,12 +16,13 @@ struct Guard {
     /* SHA-256 of each USER:PASSWORD. The time that comparing digests takes tells a guesser
      * nothing. */
     GHashTable *users;
+    bool is_open_to_all;
 };
 
 Guard *
 guard_new(void)
 {
-    Guard *guard = g_new(Guard, 1);
+    Guard *guard = g_new0(Guard, 1);
 
     guard->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guard->users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -103,6 +107,30 @@ guard_read_users(Guard *guard, const char *path, GError **error)
            fail_at(error, (Place){source->path}, "there is no user; write USER:PASSWORD on a line");
 }
 
+char *
+guard_make_user(Guard *guard, const char *name, GError **error)
+{
+    uint8_t random[PASSWORD_BYTES];
+
+    if (getentropy(random, sizeof random) != 0) {
+        error_from_errno(error, "make", "a password");
+        return NULL;
+    }
+    GString *password = g_string_new(NULL);
+    for (size_t i = 0; i < sizeof random; i++)
+        g_string_append_printf(password, "%02x", random[i]);
+
+    g_autofree char *credentials = g_strconcat(name, ":", password->str, NULL);
+    guard_add_user(guard, credentials, NULL);
+    return g_string_free(password, FALSE);
+}
+
+void
+guard_open_to_all(Guard *guard)
+{
+    guard->is_open_to_all = true;
+}
+
 bool
 guard_has_users(const Guard *guard)
 {
@@ -133,6 +161,23 @@ is_logged_in(const Guard *guard, const char *authorization)
     return g_hash_table_contains(guard->users, digest);
 }
 
+static json_t *
+check_own_user(const Http *http)
+{
+    uid_t user = 0;
+
+    if (!peer_find_user(http, &user))
+        return reply_new_error(CODE_FORBIDDEN,
+                               "the kernel does not say which user is asking; start hicain-webui "
+                               "with --make-password or --auth-file");
+    if (user != geteuid())
+        return reply_new_error(CODE_FORBIDDEN,
+                               "with no login this server is only for user %u, who started it, and "
+                               "you are user %u; start it with --make-password or --auth-file",
+                               (unsigned)geteuid(), (unsigned)user);
+    return NULL;
+}
+
 json_t *
 guard_check(const Guard *guard, const Http *http)
 {
@@ -150,7 +195,9 @@ guard_check(const Guard *guard, const Http *http)
     if (origin != NULL && !is_own_origin(origin, authority))
         return reply_new_error(CODE_FORBIDDEN, "a page from %s may not use the server at %s",
                                origin, authority);
-    if (guard_has_users(guard) && !is_logged_in(guard, mg_get_header(http, "Authorization")))
+    if (!guard_has_users(guard))
+        return guard->is_open_to_all ? NULL : check_own_user(http);
+    if (!is_logged_in(guard, mg_get_header(http, "Authorization")))
         return reply_new_error(CODE_UNAUTHORIZED, "give a valid user name and password");
     return NULL;
 }

@@ -1,8 +1,8 @@
 #include "sim/web/http.h"
 
-#include <string.h>
+#include "sim/web/connections.h"
 
-#define JSON_TYPE "application/json"
+#include <string.h>
 
 static const struct {
     const char *code;
@@ -14,7 +14,7 @@ static const struct {
     {CODE_FORBIDDEN, 403},
     {CODE_NOT_FOUND, 404},
     {CODE_TOO_LARGE, 413},
-    {CODE_NEEDS_UPGRADE, 426, "Upgrade: websocket\r\n"},
+    {CODE_NEEDS_UPGRADE, 426, "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"},
     {CODE_UNREACHABLE, 503},
     {CODE_BUSY, 503},
     {CODE_TIMEOUT, 504},
@@ -75,6 +75,7 @@ receive_body(Http *http, GString *body)
     char chunk[4096];
     int count = 0;
 
+    connection_wait_for_client(http, 0);
     if (announced <= LONGEST_REQUEST && expect != NULL &&
         g_ascii_strcasecmp(expect, "100-continue") == 0)
         mg_printf(http, "HTTP/1.1 100 Continue\r\n\r\n");
@@ -119,6 +120,7 @@ int
 http_send(Http *http, int status, const char *headers, const char *type, const char *body,
           size_t size)
 {
+    connection_wait_for_client(http, size);
     mg_printf(http,
               "HTTP/1.1 %d %s\r\n"
               "Content-Type: %s\r\n"

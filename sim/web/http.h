@@ -15,9 +15,12 @@
 #define CODE_NEEDS_UPGRADE "upgrade_required"
 #define CODE_BUSY "busy"
 
+#define JSON_TYPE "application/json"
+
 typedef struct mg_connection Http;
 
 enum {
+    HTTP_SWITCHING_PROTOCOLS = 101,
     HTTP_OK = 200,
     HTTP_CREATED = 201,
 };

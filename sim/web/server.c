@@ -1,21 +1,18 @@
 #include "sim/web/server.h"
 
 #include "sim/live/log.h"
+#include "sim/live/unix_socket.h"
+#include "sim/web/connections.h"
 #include "sim/web/stream.h"
 #include "sim/web/ui/pages.h"
 
 #include <string.h>
 
-/* With all streams open, these are left for requests. Together they stay below the 64 clients that
- * a switch takes, so that hicain-cli still gets through. */
-enum {
-    SPARE_THREADS = 24
-};
-
 struct Server {
     const Switches *switches;
     const Guard *guard;
     Streams *streams;
+    Connections *connections;
     struct mg_context *context;
     Site site;
 };
@@ -35,7 +32,7 @@ send_dashboard(Http *http)
     return http_send(http, HTTP_OK, NULL, "text/html; charset=utf-8", page, size);
 }
 
-/* Returns the status, or 0 to leave a WebSocket's handshake to CivetWeb. */
+/* Returns the status. */
 static int
 serve(Http *http)
 {
@@ -50,7 +47,7 @@ serve(Http *http)
         return api_serve(http, server->switches);
     if (strcmp(http_method(http), "GET") != 0)
         return http_refuse_method(http, "GET");
-    return is_page ? send_dashboard(http) : streams_admit(server->streams, http);
+    return is_page ? send_dashboard(http) : streams_serve(server->streams, http);
 }
 
 static void *
@@ -63,8 +60,9 @@ serve_in_thread(void *http)
 static int
 on_request(Http *http)
 {
-    GThread *thread = g_thread_try_new("request", serve_in_thread, http, NULL);
+    connection_begin_request(http);
 
+    GThread *thread = g_thread_try_new("request", serve_in_thread, http, NULL);
     if (thread == NULL)
         return http_refuse(http, reply_new_error(CODE_BUSY, "the server is out of threads"));
     return GPOINTER_TO_INT(g_thread_join(thread));
@@ -75,7 +73,6 @@ on_request_done(const Http *http, int status)
 {
     const struct mg_request_info *request = mg_get_request_info(http);
 
-    stream_finish(http);
     G_LOCK(logging);
     log_line(LOG_DEBUG, "%s %s %s: %d", request->remote_addr, request->request_method,
              request->local_uri, status);
@@ -92,19 +89,31 @@ on_complaint(const Http *http G_GNUC_UNUSED, const char *message)
     return 1;
 }
 
+static int
+on_connection(const Http *http, void **data)
+{
+    const Server *server = mg_get_user_context_data(http);
+
+    *data = connection_open(server->connections);
+    return 0;
+}
+
 static struct mg_context *
 start_civetweb(Server *server, const char *address)
 {
-    const struct mg_callbacks callbacks = {
-        .begin_request = on_request, .end_request = on_request_done, .log_message = on_complaint};
-    g_autofree char *threads = g_strdup_printf("%d", MOST_STREAMS + SPARE_THREADS);
+    const struct mg_callbacks callbacks = {.begin_request = on_request,
+                                           .end_request = on_request_done,
+                                           .log_message = on_complaint,
+                                           .init_connection = on_connection,
+                                           .connection_close = connection_close};
+    g_autofree char *threads = g_strdup_printf("%d", MOST_CONNECTIONS);
     /* clang-format off */
     const char *options[] = {
         "listening_ports", address,
         "num_threads", threads,
         "max_request_size", "16384", /* of the headers */
         "request_timeout_ms", "10000",
-        "enable_websocket_ping_pong", "yes",
+        "listen_backlog", "4096",
         "enable_auth_domain_check", "no", /* the guard knows better */
         "tcp_nodelay", "1",
         NULL,
@@ -123,15 +132,16 @@ server_start(Site *site, const Switches *switches, const Guard *guard, GError **
 
     /* Jansson would otherwise seed itself in whichever thread comes first. */
     json_object_seed(0);
+    allow_many_sockets();
     mg_init_library(MG_FEATURES_WEBSOCKET);
-    *server = (Server){switches, guard, streams_new(switches)};
-    server->context = start_civetweb(server, address);
+    *server = (Server){switches, guard, streams_new(switches), connections_new()};
+    if (server->streams != NULL && server->connections != NULL)
+        server->context = start_civetweb(server, address);
     if (server->context == NULL) {
         site_explain_failure(site, error);
         server_stop(server);
         return NULL;
     }
-    streams_attach(server->context);
     mg_get_server_ports(server->context, 1, &bound);
     site->port = (uint16_t)bound.port;
     server->site = *site;
@@ -160,10 +170,12 @@ stop_civetweb(Server *server)
 void
 server_stop(Server *server)
 {
-    streams_say_goodbye(server->streams);
-    if (server->context != NULL)
+    if (server->context != NULL) {
+        streams_say_goodbye(server->streams);
         stop_civetweb(server);
+    }
     mg_exit_library();
+    connections_free(server->connections);
     streams_free(server->streams);
     g_free(server);
 }

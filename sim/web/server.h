@@ -1,7 +1,7 @@
 /* The HTTP server of hicain-webui: the dashboard, the REST routes and the telemetry stream.
  *
  * It keeps nothing about the switches, and so cannot disagree with them. CivetWeb gives each
- * connection a thread; what they share is read-only, but for the count of streams. */
+ * connection a thread; what they share is read-only, but for the streams and the connections. */
 #pragma once
 
 #include "sim/web/api.h"

@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/bench.py %D%/cases.py %D%/forwarding.py %D%/scaling.py
+EXTRA_DIST += %D%/bench.py %D%/cases.py %D%/crowding.py %D%/forwarding.py %D%/scaling.py
 
 EXTRA_PROGRAMS = %D%/partitions %D%/sockets
 tests_bench_partitions_SOURCES = %D%/partitions.c
@@ -8,7 +8,7 @@ tests_bench_sockets_LDADD = $(HICAIN_LIBS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 # HTSIM and YARDSTICK name programs to run side by side; BENCH_FLAGS goes to bench.py.
-.PHONY: bench bench-sim bench-scale bench-live
+.PHONY: bench bench-sim bench-scale bench-live bench-crowding
 bench:
 	$(MAKE) $(AM_MAKEFLAGS) bench-sim
 	$(MAKE) $(AM_MAKEFLAGS) bench-scale
@@ -24,3 +24,7 @@ bench-scale: hicain-sim$(EXEEXT) %D%/partitions$(EXEEXT)
 
 bench-live: hicain-vswitchd$(EXEEXT) %D%/sockets$(EXEEXT)
 	python3 -B $(top_srcdir)/%D%/forwarding.py $^
+
+# BASELINE names another build folder, to run side by side.
+bench-crowding: hicain-vswitchd$(EXEEXT) hicain-webui$(EXEEXT) hicain-sim$(EXEEXT)
+	python3 -B $(top_srcdir)/%D%/crowding.py . $(BASELINE)

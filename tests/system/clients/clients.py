@@ -1,5 +1,6 @@
 """Runs hicain-cli and hicain-webui as a user would, and plays a switch that misbehaves."""
 
+import base64
 import contextlib
 import http.client
 import json
@@ -33,6 +34,10 @@ def run(program, *arguments, **variables):
         encoding="utf-8",
         timeout=PATIENCE_SECONDS,
     )
+
+
+def login(credentials):
+    return {"Authorization": "Basic " + base64.b64encode(credentials.encode()).decode()}
 
 
 class Cli:

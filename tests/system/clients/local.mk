@@ -1,5 +1,6 @@
 SYSTEM_TESTS += \
 	%D%/test_hicain_cli.py \
+	%D%/test_webui_access.py \
 	%D%/test_webui_guards.py \
 	%D%/test_webui_routes.py
 

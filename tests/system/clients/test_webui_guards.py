@@ -1,12 +1,11 @@
 """What hicain-webui refuses: other sites, strangers, too much, and bad options."""
 
-import base64
 import os
+import select
 import socket
-import subprocess
 
 import pytest
-from clients import HANDSHAKE, TEXT, WebUi, run
+from clients import HANDSHAKE, PING, PONG, TEXT, WebUi, login, run
 from vswitch import wait_until
 
 LONGEST_BODY = 64 << 10
@@ -34,10 +33,6 @@ def raw_status(web, request):
     with web.dial() as connection, connection.makefile("rb") as response:
         connection.sendall(request)
         return int(response.readline().split()[1])
-
-
-def login(credentials):
-    return {"Authorization": "Basic " + base64.b64encode(credentials.encode()).decode()}
 
 
 def test_host_must_be_an_address_or_a_known_name(switch, web):
@@ -125,18 +120,60 @@ def test_streams_are_limited_and_leave_nothing_behind(web):
     assert web.request("GET", "/ws/telemetry", headers=HANDSHAKE).status == 101
 
 
-def test_listening_beyond_loopback_warns_unless_there_is_a_login(lab, require_program):
-    # In a network of its own, so that no other machine can reach it.
-    alone = [require_program("unshare"), "--user", "--map-root-user", "--net"]
-    if subprocess.run([*alone, "true"], capture_output=True).returncode != 0:
-        pytest.skip("this system does not allow network namespaces")
+@pytest.mark.parametrize(
+    ("sent", "code"),
+    [
+        (b"\x81\xff" + (2**31 - 2**20).to_bytes(8, "big"), 1009),
+        (b"\x81\xff" + (2**64 - 1).to_bytes(8, "big"), 1009),
+        (b"\x01\xe4" + bytes(104) + (b"\x00\xe4" + bytes(104)) * 10, 1009),
+        (b"\x81\x01x", 1002),
+    ],
+    ids=["unfinished", "largest", "fragments", "unmasked"],
+)
+def test_a_frame_is_judged_by_its_header(web, sent, code):
+    stream = web.stream("interval=60s")
+    stream.connection.sendall(sent)
+    assert stream.close_code() == code
 
-    def log_of(*arguments):
-        return WebUi(lab, [lab.folder / "none.sock"], *arguments, wrapper=alone).log
 
-    assert "no authentication" in log_of("--listen", "0.0.0.0:0")
-    assert "no authentication" not in log_of("--listen", "0.0.0.0:0", "--auth", "a:b")
-    assert "no authentication" not in WebUi(lab, [lab.folder / "none.sock"]).log
+def test_short_messages_are_ignored_however_they_arrive(web):
+    stream = web.stream("interval=60s")
+    for _ in range(5):
+        stream.send(TEXT, bytes(1024))
+    for byte in b"\x89\x82\x01\x02\x03\x04" + bytes([ord("h") ^ 1, ord("i") ^ 2]):
+        stream.connection.sendall(bytes([byte]))
+    stream.send(PING, b"")
+    assert [stream.next(PONG), stream.next(PONG)] == [b"hi", b""]
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"GET / HT",
+        b"PUT /api/buffer HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+    ],
+    ids=["idle", "in the headers", "in the body"],
+)
+def test_stalled_connections_give_way_to_a_request(web, sent):
+    stream = web.stream()
+    stalled = [web.dial() for _ in range(400)]
+    for connection in stalled:
+        connection.sendall(sent)
+    assert len(web("GET", "/api/ports")) == 10
+
+    # Had it waited for them to time out, the newest would not be there still.
+    closed = select.select(stalled, [], [], 0)[0]
+    assert 400 - 256 <= len(closed) < 300
+    stream.send(PING, b"still there?")
+    assert stream.next(PONG) == b"still there?"
+
+
+def test_many_requests_at_once_are_all_answered(web):
+    clients = [web.dial() for _ in range(200)]
+    for client in clients:
+        client.sendall(b"GET /api/switch HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert {client.recv(12) for client in clients} == {b"HTTP/1.1 200"}
 
 
 @pytest.mark.parametrize(
