@@ -47,7 +47,15 @@ link_set_loss(Port *port, double loss)
 void
 link_add_script(Port *port, LossScript script)
 {
-    *vector_add(&port->detail->scripts) = script;
+    PortDetail *detail = port->detail;
+    uint32_t kept = 0;
+
+    /* Spent scripts go, or a live port would gather them without end. */
+    for (uint32_t i = 0; i < detail->scripts.count; i++)
+        if (detail->scripts.items[i].count != 0)
+            detail->scripts.items[kept++] = detail->scripts.items[i];
+    detail->scripts.count = kept;
+    *vector_add(&detail->scripts) = script;
     port->special |= PORT_LOSES;
 }
 

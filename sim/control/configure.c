@@ -31,6 +31,21 @@ swap_config(Network *network, PortId id, const PortConfig *config)
     return old;
 }
 
+/* Moves the port's settings to memory that lasts. A timeline has only so many, which ports share.
+ * Clients can give a live port new ones without end, so there each replaces the last. */
+static void
+keep_config(Network *network, Port *port)
+{
+    if (network->world.outside == NULL) {
+        port->config = scenario_share(network->scenario, port->config, sizeof *port->config);
+        return;
+    }
+
+    PortConfig *own = g_memdup2(port->config, sizeof *own);
+    port->config = own;
+    g_hash_table_insert(network->live_configs, port, own);
+}
+
 /* Changes all the ports, which are of one node, or none. */
 static bool
 commit_all(const Call *call, const PortId *ids, PortConfig *configs, unsigned count, GError **error)
@@ -45,8 +60,7 @@ commit_all(const Call *call, const PortId *ids, PortConfig *configs, unsigned co
 
     Node *node = network_open(network, ids->node, call->now);
     for (unsigned i = 0; i < count; i++)
-        old[i] = swap_config(network, ids[i],
-                             scenario_share(network->scenario, &configs[i], sizeof *configs));
+        old[i] = swap_config(network, ids[i], &configs[i]);
     if (sw != NULL) {
         buffer_configure(&sw->buffer, node);
         if (!network_check_switch(network, ids->node, error)) {
@@ -56,6 +70,8 @@ commit_all(const Call *call, const PortId *ids, PortConfig *configs, unsigned co
             return error_locate(error, call->args->map->place);
         }
     }
+    for (unsigned i = 0; i < count; i++)
+        keep_config(network, network_port(network, ids[i]));
     for (unsigned i = 0; i < count; i++)
         pfc_reconfigure(node, network_port(network, ids[i]), call->now);
     return true;

@@ -179,6 +179,7 @@ network_new(Scenario *scenario, GError **error)
     network->outages = g_new0(unsigned, graph->node_count);
     network->cut = g_new0(bool, graph->link_count);
     network->vacant = g_new0(bool, graph->link_count);
+    network->live_configs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     network->cleared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     network->identity.peers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
     network->flaps = g_new0(unsigned, graph->link_count);
@@ -235,6 +236,7 @@ network_free(Network *network)
     g_free(network->bridged);
     g_free(network->outages);
     edges_free(network);
+    g_hash_table_unref(network->live_configs);
     g_hash_table_unref(network->cleared);
     g_hash_table_unref(network->identity.peers);
     g_free(network->vacant);

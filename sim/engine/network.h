@@ -38,7 +38,8 @@ struct Network {
     bool *known_up;                  /* by link, as routing has it */
     GQueue reroutes;                 /* the changes that routing has yet to learn of */
     const struct PathShape **shapes; /* by connection */
-    GHashTable *cleared;             /* Port * -> its counters when a command last cleared them */
+    GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
+    GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
     Identity identity;
     /* Called before a node is changed from outside. */
     void (*before_change)(void *data, Node *node, SimTime now);

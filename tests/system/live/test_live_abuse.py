@@ -155,3 +155,25 @@ def test_an_idle_daemon_never_wakes(lab):
         )
 
     wait_until(sleeps_through, "the daemon to sleep")
+
+
+def test_ever_new_settings_take_no_more_memory(lab):
+    # AddressSanitizer would otherwise keep what is freed.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+    switch = lab.daemon(env={"ASAN_OPTIONS": options})
+
+    def resident_pages_after(thresholds):
+        with (
+            connect(switch.manage.path, socket.SOCK_STREAM) as client,
+            client.makefile("rb") as replies,
+        ):
+            for threshold in thresholds:
+                client.sendall(
+                    b'{"cmd": "set_ecn", "port": 0, "marking_threshold": %d}\n' % threshold
+                )
+                assert json.loads(replies.readline()) == {"status": "ok"}
+        return int(Path(f"/proc/{switch.process.pid}/statm").read_text().split()[1])
+
+    before = resident_pages_after(range(1000, 3000))
+    # A port's settings have several hundred bytes, so keeping them all would take megabytes.
+    assert resident_pages_after(range(3000, 11000)) - before < (1 << 20) / os.sysconf("SC_PAGESIZE")
