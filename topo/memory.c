@@ -15,6 +15,7 @@
 
 enum {
     TEXT_BYTES = 4096,
+    STATISTICS_PATH_BYTES = 512,
     KIB = 1 << 10,
     MIB = 1 << 20,
     /* A process below this is not worth a look at the limits. */
@@ -28,10 +29,13 @@ enum {
 typedef struct {
     uint64_t bytes;
     const char *origin;
+    char statistics[STATISTICS_PATH_BYTES]; /* the memory.stat of the cgroup that sets it, or empty
+                                             */
 } Limit;
 
 static void (*tidy_up)(void *data);
 static void *tidy_data;
+static unsigned sharers = 1;
 
 /* Empty if it cannot be read. */
 static char *
@@ -46,24 +50,24 @@ read_text(const char *path, char text[TEXT_BYTES])
     return text;
 }
 
-/* Of a line such as "MemAvailable: 12 kB". */
+/* The number after the key, as in "MemAvailable: 12 kB". */
 static uint64_t
-field_bytes(const char *text, const char *key, uint64_t missing)
+field(const char *text, const char *key, uint64_t missing)
 {
     const char *line = strstr(text, key);
-    return line != NULL ? strtoull(line + strlen(key), NULL, 10) * KIB : missing;
+    return line != NULL ? strtoull(line + strlen(key), NULL, 10) : missing;
 }
 
 /* The least that `file` says in the process's cgroup and those above it. `controller` is as it
  * stands in /proc/self/cgroup. */
-static uint64_t
+static Limit
 cgroup_limit(const char *controller, const char *mount, const char *file)
 {
     char groups[TEXT_BYTES];
     char text[TEXT_BYTES];
     char path[PATH_MAX];
     char *group = strstr(read_text("/proc/self/cgroup", groups), controller);
-    uint64_t least = NO_LIMIT;
+    Limit least = {NO_LIMIT};
 
     if (group == NULL)
         return least;
@@ -71,8 +75,12 @@ cgroup_limit(const char *controller, const char *mount, const char *file)
     for (char *end = group + strcspn(group, "\n"); end != NULL; end = strrchr(group, '/')) {
         *end = '\0';
         if (snprintf(path, sizeof path, "%s%s/%s", mount, group, file) < (int)sizeof path &&
-            g_ascii_isdigit(*read_text(path, text)))
-            least = MIN(least, strtoull(text, NULL, 10));
+            g_ascii_isdigit(*read_text(path, text)) && strtoull(text, NULL, 10) < least.bytes) {
+            least.bytes = strtoull(text, NULL, 10);
+            if (snprintf(least.statistics, sizeof least.statistics, "%s%s/memory.stat", mount,
+                         group) >= (int)sizeof least.statistics)
+                least.statistics[0] = '\0';
+        }
     }
     return least;
 }
@@ -90,14 +98,15 @@ resident_limit(void)
 
     uint64_t memory = (uint64_t)machine.totalram * machine.mem_unit;
     uint64_t swap = (uint64_t)machine.totalswap * machine.mem_unit;
-    uint64_t first = cgroup_limit(":memory:", v1, "memory.limit_in_bytes");
-    uint64_t second = cgroup_limit("0::", v2, "memory.max");
-    uint64_t own_swap = cgroup_limit("0::", v2, "memory.swap.max");
-    uint64_t both = cgroup_limit(":memory:", v1, "memory.memsw.limit_in_bytes");
-    uint64_t own = MIN(MIN(first, second), memory) + MIN(own_swap, swap);
+    Limit first = cgroup_limit(":memory:", v1, "memory.limit_in_bytes");
+    Limit second = cgroup_limit("0::", v2, "memory.max");
+    uint64_t own_swap = cgroup_limit("0::", v2, "memory.swap.max").bytes;
+    uint64_t both = cgroup_limit(":memory:", v1, "memory.memsw.limit_in_bytes").bytes;
+    Limit own = first.bytes < second.bytes ? first : second;
 
-    own = MIN(own, both);
-    return (Limit){own, own < memory + swap ? "its cgroup allows" : "this machine has"};
+    own.bytes = MIN(MIN(own.bytes, memory) + MIN(own_swap, swap), both);
+    own.origin = "its cgroup allows";
+    return own.bytes < memory + swap ? own : (Limit){memory + swap, "this machine has"};
 }
 
 static Limit
@@ -173,26 +182,44 @@ memory_exhausted(void)
 }
 
 void
+memory_share_among(unsigned processes)
+{
+    sharers = MAX(processes, 1);
+}
+
+/* What cannot be dropped to make room: this process's own, or more if its cgroup has others. */
+static uint64_t
+held_bytes(const Limit *limit)
+{
+    char text[TEXT_BYTES];
+
+    read_text("/proc/self/status", text);
+    uint64_t own = (field(text, "RssAnon:", 0) + field(text, "VmSwap:", 0)) * KIB;
+    read_text(limit->statistics, text);
+    uint64_t group = field(text, "total_rss ", field(text, "anon ", 0));
+    return MAX(own, group);
+}
+
+void
 memory_watch(size_t more)
 {
-    static _Atomic uint64_t known_limit;
+    static _Thread_local Limit limit;
     struct rusage usage;
     char text[TEXT_BYTES];
 
     uint64_t peak = getrusage(RUSAGE_SELF, &usage) == 0 ? (uint64_t)usage.ru_maxrss * KIB : 0;
     if (peak + more < SMALL_BYTES)
         return;
-    if (known_limit == 0)
-        known_limit = resident_limit().bytes;
-
-    uint64_t limit = known_limit;
-    if (peak + more < limit / 8)
+    if (limit.bytes == 0)
+        limit = resident_limit();
+    /* With so small a part, it is not the cause of a shortage, nor the one to be killed. */
+    if (peak + more < limit.bytes / 8 / sharers)
         return;
-    read_text("/proc/self/status", text);
-    uint64_t held = field_bytes(text, "RssAnon:", 0) + field_bytes(text, "VmSwap:", 0);
+
     read_text("/proc/meminfo", text);
-    uint64_t left = field_bytes(text, "MemAvailable:", limit) + field_bytes(text, "SwapFree:", 0);
-    if (held + more + MIN(limit / 16, LARGEST_MARGIN) > limit ||
-        more + MIN(limit / 16, MACHINE_MARGIN) > left)
+    uint64_t left =
+        (field(text, "MemAvailable:", limit.bytes / KIB) + field(text, "SwapFree:", 0)) * KIB;
+    if (held_bytes(&limit) + more + MIN(limit.bytes / 16, LARGEST_MARGIN) > limit.bytes ||
+        more + MIN(limit.bytes / 16, MACHINE_MARGIN) > left)
         memory_exhausted();
 }

@@ -17,6 +17,9 @@ bool memory_addresses_are_limited(void);
 /* Fails with HICAIN_ERROR_MEMORY if `bytes`, the least that `what` takes, are beyond the limit. */
 bool memory_check_room(double bytes, const char *what, Place place, GError **error);
 
+/* Says that this is one of so many like processes, which may together cause a shortage. */
+void memory_share_among(unsigned processes);
+
 /* These two allocate nothing, and may be called on any thread. */
 
 /* Says so on standard error, and ends the process with MEMORY_EXIT_STATUS. */

@@ -1,9 +1,11 @@
 #include "sim/results/files/output.h"
 
 #include "sim/results/files/digits.h"
+#include "topo/memory.h"
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     FLUSH_BYTES = 1 << 16
@@ -63,14 +65,29 @@ output_close(Output *output, const char *name, GError **error)
     return failure == 0 || error_from_errno(error, "write", name);
 }
 
+static void
+remove_at_exit(void *draft)
+{
+    (void)unlink(draft);
+}
+
 char *
 output_draft_beside(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     /* A process's number would not do, as two machines may use the same. */
     g_autofree char *unique = g_uuid_string_random();
+    char *draft = g_strdup_printf("%s/.partial-%s", folder, unique);
 
-    return g_strdup_printf("%s/.partial-%s", folder, unique);
+    memory_on_exhaustion(remove_at_exit, draft);
+    return draft;
+}
+
+void
+output_draft_remove(const char *draft)
+{
+    memory_on_exhaustion(NULL, NULL);
+    (void)unlink(draft);
 }
 
 static GString *

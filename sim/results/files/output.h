@@ -21,8 +21,10 @@ void output_printf(Output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Frees it. `name` is what an error calls the file. */
 bool output_close(Output *output, const char *name, GError **error);
 
-/* A new name in the same folder, under which a file can be written until it is whole. */
+/* A new name in the same folder, under which a file can be written until it is whole. One is in use
+ * at a time, and the second call must follow even if it was renamed. */
 char *output_draft_beside(const char *path);
+void output_draft_remove(const char *draft);
 
 /* Cells of CSV (RFC 4180, with \n). Text that a spreadsheet would evaluate gets a leading '. */
 void csv_text(Output *output, const char *text);

@@ -138,7 +138,7 @@ single_file_write(const char *path, const char *text, FileKind kind, GError **er
     output_bytes(output, text, strlen(text));
     bool written = output_close(output, path, error) && (file == NULL || rename(draft, file) == 0 ||
                                                          error_from_errno(error, "write", path));
-    if (!written && file != NULL)
-        (void)unlink(draft);
+    if (file != NULL)
+        output_draft_remove(draft);
     return written;
 }

@@ -2,6 +2,7 @@
 
 #include "sim/engine/json_text.h"
 #include "sim/results/sweep/attempt.h"
+#include "topo/memory.h"
 
 static void
 count(Batch *batch, const Record *record)
@@ -47,9 +48,9 @@ next_point(void *data, unsigned *point)
 {
     Batch *batch = data;
 
-    if (batch->started == batch->points->len)
+    if (batch->started == batch->queue->len)
         return false;
-    *point = g_array_index(batch->points, unsigned, batch->started++);
+    *point = g_array_index(batch->queue, unsigned, batch->started++);
     return true;
 }
 
@@ -63,6 +64,12 @@ static bool
 save_point(void *data, unsigned point, json_t *answer, const char *crash, GError **error)
 {
     Batch *batch = data;
+
+    if (batch->crowded_out != NULL && g_strcmp0(crash, POOL_OUT_OF_MEMORY) == 0) {
+        g_array_append_val(batch->crowded_out, point);
+        return true;
+    }
+
     g_autoptr(json_t) json =
         answer != NULL ? json_incref(answer) : record_of_failure(RECORD_CRASHED, crash);
     g_autoptr(Record) record = record_from_json(batch->sweep, point, json);
@@ -75,5 +82,19 @@ bool
 batch_run(Batch *batch, const Watcher *watcher, GError **error)
 {
     static const PoolOps ops = {next_point, run_point, save_point};
-    return pool_run(batch->sweep->jobs, &ops, batch, watcher, error);
+    g_autoptr(GArray) crowded_out = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    /* A limit on addresses is each process's own. */
+    bool is_crowded =
+        batch->sweep->jobs > 1 && batch->points->len > 1 && !memory_addresses_are_limited();
+
+    batch->queue = batch->points;
+    batch->crowded_out = is_crowded ? crowded_out : NULL;
+    bool going = pool_run(batch->sweep->jobs, &ops, batch, watcher, error);
+
+    batch->queue = crowded_out;
+    batch->started = 0;
+    batch->crowded_out = NULL;
+    going = going && pool_run(1, &ops, batch, watcher, error);
+    batch->queue = NULL;
+    return going;
 }

@@ -7,8 +7,10 @@
 
 typedef struct {
     const Sweep *sweep;
-    GArray *points; /* unsigned: those to run */
+    GArray *points;      /* unsigned: those to run */
+    const GArray *queue; /* those being handed out, of which so many have started */
     unsigned started;
+    GArray *crowded_out; /* unsigned: to run again alone; NULL if that would not help */
     /* These count the whole share, with what was done before. */
     unsigned total;
     unsigned done;
@@ -20,5 +22,6 @@ Batch *batch_plan(const Sweep *sweep, const Share *share);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
-/* Saves each point's record as it ends. Returns false with no error if the watcher said stop. */
+/* Saves each point's record as it ends. One that runs out of memory beside others is run again
+ * alone, after the rest. Returns false with no error if the watcher said stop. */
 bool batch_run(Batch *batch, const Watcher *watcher, GError **error);

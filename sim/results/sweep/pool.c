@@ -26,6 +26,7 @@ typedef struct {
     const PoolOps *ops;
     void *data;
     GArray *workers;
+    unsigned jobs;
 } Pool;
 
 G_GNUC_NORETURN static void
@@ -39,6 +40,7 @@ serve(const Pool *pool, unsigned task, pid_t parent, int pipe)
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
         _exit(EXIT_FAILURE);
 
+    memory_share_among(pool->jobs);
     json_t *answer = pool->ops->work(pool->data, task, &error);
     json_t *message = answer != NULL
                           ? json_pack("{so}", "answer", answer)
@@ -87,7 +89,7 @@ static char *
 describe_crash(int status)
 {
     if (WIFEXITED(status) && WEXITSTATUS(status) == MEMORY_EXIT_STATUS)
-        return g_strdup("its process ran out of memory");
+        return g_strdup(POOL_OUT_OF_MEMORY);
     if (!WIFSIGNALED(status))
         return g_strdup_printf("its process ended with status %d", WEXITSTATUS(status));
     return g_strdup_printf("its process was ended by signal %d (%s)%s", WTERMSIG(status),
@@ -147,7 +149,7 @@ bool
 pool_run(unsigned jobs, const PoolOps *ops, void *data, const Watcher *watcher, GError **error)
 {
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
-    Pool pool = {ops, data, workers};
+    Pool pool = {ops, data, workers, jobs};
     unsigned task = 0;
     bool going = true;
 

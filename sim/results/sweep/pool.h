@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+#define POOL_OUT_OF_MEMORY "its process ran out of memory"
+
 typedef struct {
     /* Returns false if there are no more tasks. */
     bool (*next)(void *data, unsigned *task);

@@ -39,7 +39,7 @@ store_file(const char *path, StoreWriter *write, const void *data, StoreMode mod
     g_autofree char *draft = output_draft_beside(path);
     bool stored = write_draft(draft, path, write, data, error) && move_in(draft, path, mode, error);
 
-    (void)unlink(draft);
+    output_draft_remove(draft);
     return stored;
 }
 
@@ -72,7 +72,7 @@ store_table(Ownership *ownership, const StoreTable *table, const void *data, jso
 
     bool stored = state == PLACE_FILLED ||
                   (state == PLACE_FREE && move_in(draft, path, STORE_REPLACE, error));
-    (void)unlink(draft);
+    output_draft_remove(draft);
     ownership_manifest_add(manifest, table->name, sum);
     return stored;
 }

@@ -131,6 +131,20 @@ def test_a_run_that_grows_ends_before_the_kernel_would_end_it(plain, scarcity_li
     assert "ran out of memory, of which its cgroup allows 64 MiB" in outcome.stderr
 
 
+def test_a_point_that_others_crowd_out_is_run_again_alone(plain, scarcity_library):
+    plain.write(ALL_TO_ALL % 4, "a.yaml")
+    # Other processes have filled the cgroup, and go on doing so.
+    plain.write(f"anon {500 * MIB}\n", "root/sys/fs/cgroup/a/memory.stat")
+    command = "sweep a.yaml --vary topology.fat_tree.k=12,4 -o out%d --jobs %d"
+    endings = []
+    for jobs in (1, 2):
+        outcome = in_cgroup(plain, scarcity_library, "v2", 512 * MIB, command % (jobs, jobs))
+        assert outcome.returncode == 4
+        assert "1 completed" in outcome.stdout
+        endings.append(outcome.stderr.count("ran out of memory, of which its cgroup"))
+    assert endings[1] == endings[0] + 1
+
+
 def test_replies_stop_at_their_limit(hicain):
     every = hicain.run(DUMPS % 20).summary["replies"]
     summary = hicain.run(DUMPS % 20, "--set", "record.reply_bytes=100KB").summary
