@@ -162,7 +162,7 @@ write_results(const char *folder, const char *scenario)
     g_autoptr(json_t) summary = run_briefly(trial);
     GError *error = NULL;
 
-    if (folder_prepare(folder, &error))
+    if (folder_prepare(folder, trial, &error))
         folder_write_trial(folder, trial, summary, &(ContentOptions){0}, &error);
     g_assert_no_error(error);
 }
