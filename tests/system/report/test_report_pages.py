@@ -170,4 +170,6 @@ def test_a_build_without_pages_leaves_the_data_for_one_with_them(hicain, source_
 
     for folder in (run.folder, *run.folder.glob("*/seed-*")):
         assert hicain("report", folder).status == 0
-    assert run.files() == with_pages
+    # The manifests list what the run itself wrote.
+    remade = {name: data for name, data in run.files().items() if ".hicain-" not in name}
+    assert remade == {name: data for name, data in with_pages.items() if ".hicain-" not in name}
