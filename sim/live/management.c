@@ -16,6 +16,7 @@ enum {
     READ_BYTES = 16 << 10,
     ACCEPTS_PER_TURN = 8,
     SLICE_BYTES = 16 << 10,          /* of a long reply, made in one turn */
+    SLICES_PER_ROUND = 32,           /* or a table would take minutes among clients that poll */
     LONGEST_SERVICE_NS = 300 * 1000, /* after which the remaining clients wait for the frames */
 };
 
@@ -34,6 +35,7 @@ typedef struct {
     GString *input;
     GString *reply;  /* what is made of it and not yet sent */
     RowCursor *rows; /* the rest of it, or NULL */
+    unsigned slices; /* that it has had in this round */
     uint64_t last_turn;
 } Client;
 
@@ -227,6 +229,7 @@ take_line(Management *management, Client *client)
 static bool
 give_turn(Management *management, Client *client)
 {
+    client->slices = client->last_turn == management->turns ? client->slices + 1 : 1;
     client->last_turn = management->turns;
     if (!is_replying(client)) {
         if (line_end(client) == NULL && !client->has_ended)
@@ -240,6 +243,12 @@ give_turn(Management *management, Client *client)
     loop_watch(management->loop, &client->watch, client->fd,
                is_replying(client) ? EPOLLOUT : EPOLLIN);
     return !client->has_ended || client->is_ready || is_replying(client);
+}
+
+static bool
+keeps_its_turn(const Client *client)
+{
+    return client->rows != NULL && client->reply->len == 0 && client->slices < SLICES_PER_ROUND;
 }
 
 /* Callers are let in only between rounds, by when those that have left have made room. */
@@ -259,17 +268,21 @@ management_serve(Management *management)
 
     if (management->unserved == 0)
         begin_round(management);
-    for (; management->unserved > 0; management->unserved--) {
+    while (management->unserved > 0) {
         unsigned index = management->unserved - 1;
         Client *client = management->clients->pdata[index];
-        if (!client->is_ready)
-            continue;
-        if (give_up_ns == 0)
+        if (client->is_ready && give_up_ns == 0)
             give_up_ns = monotonic_ns() + LONGEST_SERVICE_NS;
-        else if (monotonic_ns() > give_up_ns)
+        else if (client->is_ready && monotonic_ns() > give_up_ns)
             return true;
-        if (!give_turn(management, client))
+
+        if (client->is_ready && !give_turn(management, client)) {
             dismiss(management, index);
+        } else if (keeps_its_turn(client)) {
+            client->is_ready = true;
+            continue;
+        }
+        management->unserved--;
     }
     for (unsigned i = 0; i < management->clients->len; i++)
         if (((Client *)management->clients->pdata[i])->is_ready)

@@ -115,9 +115,12 @@ follow(Http *http, const Route *route, json_t *request, const Switches *switches
         return http_refuse(http, refusal);
 
     g_autoptr(GString) body = g_string_new(NULL);
-    connection_begin_asking(http);
+    const char *command = json_string_value(json_object_get(request, "cmd"));
+    QuestionKind kind =
+        g_strv_contains(WORDS("fdb_dump", "lft_dump"), command) ? QUESTION_TABLE : QUESTION_SHORT;
+    connection_begin_asking(http, kind);
     refusal = ask(client, route, request, body);
-    connection_end_asking(http);
+    connection_end_asking(http, kind);
     if (refusal != NULL)
         return http_refuse(http, refusal);
     g_string_append_c(body, '\n');
@@ -138,7 +141,7 @@ list_switches(Http *http, const Switches *switches)
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(json_t) list = json_array();
 
-    connection_begin_asking(http);
+    connection_begin_asking(http, QUESTION_SHORT);
     for (unsigned i = 0; i < switches->count; i++)
         g_ptr_array_add(threads,
                         g_thread_try_new("status", ask_status, &switches->clients[i], NULL));
@@ -149,7 +152,7 @@ list_switches(Http *http, const Switches *switches)
         json_object_set_new(entry, "socket", json_string(switches->clients[i].path));
         json_array_append_new(list, entry);
     }
-    connection_end_asking(http);
+    connection_end_asking(http, QUESTION_SHORT);
     return http_send_json(http, HTTP_OK, list);
 }
 

@@ -11,10 +11,11 @@
 #define SWEEP_PERIOD_US (10 * G_TIME_SPAN_MILLISECOND)
 #define NOT_WAITING INT64_MAX
 
+/* With all streams, these stay below the 64 clients that a switch takes, so that hicain-cli still
+ * gets through. */
+static const unsigned most_asking[QUESTION_KINDS] = {[QUESTION_SHORT] = 20, [QUESTION_TABLE] = 4};
+
 enum {
-    /* With all streams, this stays below the 64 clients that a switch takes, so that hicain-cli
-     * still gets through. */
-    MOST_ASKING = 24,
     CROWD = MOST_CONNECTIONS * 3 / 4,
     MOST_HELD_BYTES = 64 << 20,
 };
@@ -23,10 +24,10 @@ struct Connections {
     GThread *closer;
     GMutex lock; /* for the rest, and for each connection */
     GCond crowded;
-    GCond may_ask;
+    GCond may_ask[QUESTION_KINDS];
     GHashTable *requests; /* PeerKey to Connection, of those whose headers are in */
     unsigned count;
-    unsigned asking;
+    unsigned asking[QUESTION_KINDS];
     size_t held_bytes;
     bool leaving;
 };
@@ -154,7 +155,8 @@ connections_new(void)
 
     g_mutex_init(&all->lock);
     g_cond_init(&all->crowded);
-    g_cond_init(&all->may_ask);
+    for (QuestionKind kind = 0; kind < QUESTION_KINDS; kind++)
+        g_cond_init(&all->may_ask[kind]);
     all->requests = g_hash_table_new(g_int64_hash, g_int64_equal);
     all->closer = g_thread_try_new("closer", sweep_while_crowded, all, NULL);
     if (all->closer == NULL)
@@ -176,7 +178,8 @@ connections_free(Connections *connections)
     g_hash_table_unref(connections->requests);
     g_mutex_clear(&connections->lock);
     g_cond_clear(&connections->crowded);
-    g_cond_clear(&connections->may_ask);
+    for (QuestionKind kind = 0; kind < QUESTION_KINDS; kind++)
+        g_cond_clear(&connections->may_ask[kind]);
     g_free(connections);
 }
 
@@ -221,26 +224,26 @@ connection_begin_request(const Http *http)
 }
 
 void
-connection_begin_asking(const Http *http)
+connection_begin_asking(const Http *http, QuestionKind kind)
 {
     Connection *connection = mg_get_user_connection_data(http);
     Connections *all = connection->all;
     LOCKED(all);
 
     connection->waits_since = NOT_WAITING;
-    while (all->asking == MOST_ASKING)
-        g_cond_wait(&all->may_ask, &all->lock);
-    all->asking++;
+    while (all->asking[kind] == most_asking[kind])
+        g_cond_wait(&all->may_ask[kind], &all->lock);
+    all->asking[kind]++;
 }
 
 void
-connection_end_asking(const Http *http)
+connection_end_asking(const Http *http, QuestionKind kind)
 {
     const Connection *connection = mg_get_user_connection_data(http);
     LOCKED(connection->all);
 
-    connection->all->asking--;
-    g_cond_signal(&connection->all->may_ask);
+    connection->all->asking[kind]--;
+    g_cond_signal(&connection->all->may_ask[kind]);
 }
 
 void

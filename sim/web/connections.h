@@ -12,6 +12,13 @@ enum {
     MOST_CONNECTIONS = 256
 };
 
+/* Each kind waits in a line of its own, so that short questions pass those for whole tables. */
+typedef enum {
+    QUESTION_SHORT,
+    QUESTION_TABLE,
+    QUESTION_KINDS,
+} QuestionKind;
+
 typedef struct Connections Connections;
 
 /* NULL if it is out of threads. */
@@ -28,8 +35,8 @@ void connection_close(const Http *http);
 void connection_begin_request(const Http *http);
 
 /* Put these around questions to switches. The first waits until few enough are under way. */
-void connection_begin_asking(const Http *http);
-void connection_end_asking(const Http *http);
+void connection_begin_asking(const Http *http, QuestionKind kind);
+void connection_end_asking(const Http *http, QuestionKind kind);
 
 /* From now on it may be closed to make room. `held_bytes` is the size of a response to be read. */
 void connection_wait_for_client(const Http *http, size_t held_bytes);
