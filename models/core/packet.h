@@ -110,7 +110,9 @@ typedef struct {
         uint8_t ingress_lane;
     };
     uint8_t priority;
-    uint8_t pcp; /* 0 while it is the priority; see packet_pcp() */
+    uint8_t pcp : 4;         /* 0 while it is the priority; see packet_pcp() */
+    uint8_t of_old_tree : 1; /* was under way when the spanning tree changed */
+    uint8_t old_flood : 1;   /* and was by then one of a flood's copies */
 } Packet;
 
 _Static_assert(sizeof(Packet) == 48, "a packet is copied several times on each hop");

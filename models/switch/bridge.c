@@ -74,8 +74,33 @@ bridge_links_changed(Bridge *bridge, const Node *node, SimTime now)
             fdb_flush(&bridge->fdb, (int)i, now);
 }
 
+static void
+outdate(Packet *packet)
+{
+    if (!packet_is_forwarded(packet))
+        return;
+    packet->of_old_tree = true;
+    packet->old_flood = (packet->flags & PACKET_FLOODED) != 0;
+}
+
+/* Marks the frames that wait at the node or are on their way to it. */
+static void
+outdate_frames(Node *node)
+{
+    Mailbox *mailbox = &node->world->mailboxes[node->id];
+
+    mailbox_recall_far(mailbox, TIME_NEVER);
+    for (uint32_t i = 0; i < mailbox->packets.count; i++)
+        outdate(&mailbox->packets.items[i]);
+    for (uint32_t port = 0; port < node->port_count; port++)
+        FOR_EACH_PRIORITY (priority, node->ports[port].backlog)
+            for (uint32_t slot = node_queue(node, port, priority)->head; slot != 0;
+                 slot = node->slots.items[slot].next)
+                outdate(&node->slots.items[slot].packet);
+}
+
 void
-bridge_load_tree(Bridge *bridge, const Node *node, SimTime now)
+bridge_load_tree(Bridge *bridge, Node *node, SimTime now)
 {
     const Routes *routes = node->world->routes;
     const uint32_t *link_at = routes->graph->nodes[node->id].link_at;
@@ -85,8 +110,10 @@ bridge_load_tree(Bridge *bridge, const Node *node, SimTime now)
     find_bundles(bridge, node);
     bridge_links_changed(bridge, node, now);
     /* As after a topology change notice, what was learned may now point the wrong way. */
-    if (node->world->tree_changed)
+    if (node->world->tree_changed) {
         fdb_flush(&bridge->fdb, FDB_ALL_PORTS, now);
+        outdate_frames(node);
+    }
 }
 
 void
@@ -159,11 +186,12 @@ bridge_forward(Bridge *bridge, Router *router, Node *node, Packet *packet)
     uint16_t vlan = header.vlan;
     uint32_t count = 0;
 
-    if (bridge->blocked[packet->port])
+    if (bridge->blocked[packet->port] || packet->old_flood)
         return discard(node, packet, DROP_NO_ROUTE);
     if (!port_carries_vlan(&node->ports[packet->port], vlan))
         return discard(node, packet, DROP_VLAN);
-    fdb_learn(&bridge->fdb, header.src, vlan, bridge->bundle_of[packet->port], packet->time);
+    if (!packet->of_old_tree)
+        fdb_learn(&bridge->fdb, header.src, vlan, bridge->bundle_of[packet->port], packet->time);
 
     const FdbEntry *entry = fdb_find(&bridge->fdb, header.dst, vlan, packet->time);
     if (entry != NULL)

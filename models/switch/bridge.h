@@ -2,7 +2,12 @@
  * flood within the VLAN if it is unknown. Frames are left as they are.
  *
  * Parallel links to one neighbour are a bundle, which is learned, flooded and blocked as one port
- * and goes by its lowest port number. The spanning tree is the world's; no BPDUs are sent. */
+ * and goes by its lowest port number. The spanning tree is the world's; no BPDUs are sent.
+ *
+ * A real bridge keeps its ports from learning and forwarding until the frames of an old tree are
+ * gone. Here a new tree takes over at once, so those frames are marked instead. Nothing is learned
+ * from them, as they may come from the wrong side, and copies of a flood go no further, as they
+ * might arrive twice. */
 #pragma once
 
 #include "models/switch/fdb.h"
@@ -22,7 +27,7 @@ Bridge *bridge_new(const Node *node, FdbConfig config);
 void bridge_free(Bridge *bridge);
 
 void bridge_links_changed(Bridge *bridge, const Node *node, SimTime now);
-void bridge_load_tree(Bridge *bridge, const Node *node, SimTime now);
+void bridge_load_tree(Bridge *bridge, Node *node, SimTime now);
 
 /* Bundles the ports that are given the same number, other than 0. */
 void bridge_set_neighbour(Bridge *bridge, const Node *node, uint32_t port, uint64_t neighbour,
