@@ -35,6 +35,7 @@ nav:
       - docs/other-simulators.md
   - Models:
       - docs/model.md
+      - docs/defaults.md
       - docs/congestion-control.md
       - docs/infiniband.md
       - docs/ib-routing.md

@@ -79,6 +79,8 @@ sim_libsim_a_SOURCES = \
 	%D%/engine/governor.h \
 	%D%/engine/huge_pages.c \
 	%D%/engine/huge_pages.h \
+	%D%/engine/ideal.c \
+	%D%/engine/ideal.h \
 	%D%/engine/json_text.h \
 	%D%/engine/mirror.c \
 	%D%/engine/mirror.h \
@@ -113,6 +115,8 @@ sim_libsim_a_SOURCES = \
 	%D%/engine/sleepers.h \
 	%D%/engine/split.c \
 	%D%/engine/split.h \
+	%D%/engine/spread.c \
+	%D%/engine/spread.h \
 	%D%/engine/stall.c \
 	%D%/engine/stall.h \
 	%D%/engine/subnet.c \
@@ -194,6 +198,8 @@ sim_libsim_a_SOURCES = \
 	%D%/results/trial.h \
 	%D%/results/verdict.c \
 	%D%/results/verdict.h \
+	%D%/scenario/auto_sizes.c \
+	%D%/scenario/auto_sizes.h \
 	%D%/scenario/dependencies.c \
 	%D%/scenario/doc.c \
 	%D%/scenario/doc.h \
@@ -209,6 +215,8 @@ sim_libsim_a_SOURCES = \
 	%D%/scenario/job_reader.h \
 	%D%/scenario/keys.c \
 	%D%/scenario/keys.h \
+	%D%/scenario/migrate.c \
+	%D%/scenario/migrate.h \
 	%D%/scenario/port_rules.c \
 	%D%/scenario/port_rules.h \
 	%D%/scenario/read_cc.c \

@@ -30,6 +30,8 @@ typedef struct {
     int64_t kmax;
     double pmax;
     int64_t mark_at;
+    bool auto_kmin; /* it was not given, but worked out from the link */
+    bool auto_kmax;
     bool by_queue; /* the port's policies mark instead, and these are the figures of one */
 } EcnConfig;
 

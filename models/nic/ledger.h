@@ -88,6 +88,7 @@ typedef struct {
     bool failed;
     bool is_capped;
     bool fresh_tail_asked; /* whether the newest packet asked for an ACK */
+    bool probing;          /* after a timeout: it sends one packet, and no more until it hears */
     uint32_t retries;
     SimTime pace_at;
     SimTime paced_from;
@@ -101,8 +102,11 @@ typedef struct {
     RttSummary rtt; /* since the last message ended */
     SenderWatch *watch;
 
+    SimTime latest_rtt;
+    SimTime waited; /* the timeouts that have run out in a row */
+    SimTime probing_since;
     uint32_t best_psn;   /* the highest that acked_psn has been */
-    uint32_t fruitless;  /* NAKs since best_psn last rose */
+    uint32_t fruitless;  /* how often it has gone back since best_psn last rose */
     uint32_t resend_psn; /* selective repeat: where the search for holes goes on */
     uint32_t lost_psn;   /* holes below this count as lost */
     uint32_t unposted;   /* the first message that is not released */

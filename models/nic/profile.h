@@ -24,9 +24,9 @@ typedef enum {
 
 typedef struct {
     int64_t mode;
-    SimTime timeout;     /* off */
+    SimTime timeout;     /* auto; off */
     SimTime timeout_low; /* off */
-    int64_t retries;
+    int64_t retries;     /* auto: back off, for as long as NCCL keeps trying */
     bool runs_when_paused;
     SimTime nak_interval; /* off: one NAK for each gap */
     int64_t chunk;        /* off: go back to the start of the message */
@@ -40,6 +40,7 @@ enum {
     OWN_CC = 1 << 1,
     OWN_ACK = 1 << 2,
     OWN_RECOVERY = 1 << 3,
+    OWN_ECT = 1 << 4,
 };
 
 enum {
@@ -60,7 +61,8 @@ typedef struct {
     int64_t transport;
     int64_t mtu;
     int64_t tos; /* on InfiniBand, the service level */
-    int64_t sl;  /* as the scenario gives it */
+    bool sets_ect;
+    int64_t sl; /* as the scenario gives it */
     int64_t priority;
     int64_t vlan; /* 0: untagged */
     int64_t ttl;
@@ -109,6 +111,15 @@ static inline uint32_t
 profile_ack_bytes(const FlowProfile *profile, const Framing *framing)
 {
     return profile_frame_bytes(profile, framing, framing->ack_bytes + profile->cc->telemetry_bytes);
+}
+
+/* A hardware NIC takes over the ECN field when its congestion control needs marks. Call this
+ * whenever the ToS or the algorithm has been set. */
+static inline void
+profile_set_ect(FlowProfile *profile)
+{
+    if (profile->sets_ect && profile->cc->ops->uses_marks)
+        profile->tos = (profile->tos & ~ECN_MASK) | ECN_ECT0;
 }
 
 /* `priority: P` means DSCP 8P with ECT(0). */

@@ -41,7 +41,7 @@ rate_start(Host *host, Sender *sender, SimTime now)
 
     cc->config = config;
     cc->rate_bps = cc->line_bps = MIN(port_bps, (double)sender->profile->rate_bps);
-    cc->due = TIME_NEVER;
+    cc->due = cc->rises_at = TIME_NEVER;
     cc->base_rtt = config->base_rtt > 0 ? config->base_rtt : connection->base_rtt;
     if (config->window == SETTING_AUTO)
         cc->window_bytes = bytes_in_time((double)connection->bottleneck_bps, cc->base_rtt);
@@ -51,13 +51,6 @@ rate_start(Host *host, Sender *sender, SimTime now)
     sender->is_capped = sender->profile->rate_bps != SETTING_OFF;
     if (config->ops->start != NULL)
         config->ops->start(cc, now);
-    follow_rate(sender);
-}
-
-void
-rate_run_timer(Sender *sender, SimTime now)
-{
-    sender->cc->config->ops->on_timer(sender->cc, now);
     follow_rate(sender);
 }
 
@@ -73,6 +66,32 @@ gap_after(const Host *host, const Sender *sender, uint32_t frame_bytes)
     double bytes = frame_bytes + host->node.gap_bytes;
     SimTime gap = (SimTime)ceil(bytes * (double)BYTE_PICOSECONDS / sender->cc->rate_bps);
     return framing_round(&host->node.world->framing, gap);
+}
+
+/* After the algorithm has had its say, at a rate of `before_bps`. */
+static inline void
+follow_change(const Host *host, Sender *sender, double before_bps, SimTime now)
+{
+    const CcState *cc = sender->cc;
+
+    if (cc->rate_bps == before_bps)
+        return;
+    follow_rate(sender);
+
+    SimTime next = sender->paced_from + gap_after(host, sender, sender->last_frame_bytes);
+    if (cc->config->ops->moves_pacing)
+        sender->pace_at = next;
+    else if (cc->rate_bps > before_bps)
+        sender->pace_at = MIN(sender->pace_at, MAX(next, now));
+}
+
+void
+rate_run_timer(const Host *host, Sender *sender, SimTime now)
+{
+    double before = sender->cc->rate_bps;
+
+    sender->cc->config->ops->on_timer(sender->cc, now);
+    follow_change(host, sender, before, now);
 }
 
 void
@@ -91,8 +110,9 @@ rate_note_sent(Host *host, Sender *sender, uint32_t frame_bytes, SimTime now)
         sender->pace_at = sender->busy_until;
     }
     if (cc->config->ops->on_send != NULL) {
+        double before = cc->rate_bps;
         cc->config->ops->on_send(cc, frame_bytes + host->node.gap_bytes);
-        follow_rate(sender);
+        follow_change(host, sender, before, now);
     }
     if (G_UNLIKELY(sender->watch != NULL))
         trace_sample(sender, now);
@@ -119,7 +139,7 @@ rate_hear(Host *host, Sender *sender, const Packet *reply, uint32_t newly_acked)
     bool marked = reply->kind == PACKET_CNP || (reply->flags & PACKET_ECHOES_CE);
     SimTime rtt = reply->kind != PACKET_CNP ? measure_rtt(sender, reply) : 0;
 
-    rate_catch_up(sender, reply->time);
+    rate_catch_up(host, sender, reply->time);
     double before = cc->rate_bps;
     if (marked && ops->on_cnp != NULL)
         ops->on_cnp(cc, reply->time);
@@ -129,12 +149,7 @@ rate_hear(Host *host, Sender *sender, const Packet *reply, uint32_t newly_acked)
         ops->on_ack(cc, &(CcAck){reply->time, rtt, sender->acked_psn, newly_acked, sender->next_psn,
                                  marked, telemetry});
     }
-    if (cc->rate_bps != before) {
-        follow_rate(sender);
-        if (ops->moves_pacing)
-            sender->pace_at =
-                sender->paced_from + gap_after(host, sender, sender->last_frame_bytes);
-    }
+    follow_change(host, sender, before, reply->time);
     if (G_UNLIKELY(sender->watch != NULL))
         trace_sample(sender, reply->time);
 }

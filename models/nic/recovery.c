@@ -7,12 +7,40 @@ enum {
     FEW_PACKETS = 3 /* IRN's N: with no more than this left to deliver, no NAK may ever come */
 };
 
+#define LEAST_AUTO_TIMEOUT MS(4)
+
+/* NCCL's defaults: a timeout of 4.096 us x 2^20, and 7 retries. */
+#define LONGEST_BACKOFF (NS(4096) << 20)
+#define LAST_RETRY_AFTER (7 * LONGEST_BACKOFF)
+
+static inline bool
+backs_off(const Sender *sender)
+{
+    return sender->profile->recovery.retries == SETTING_AUTO;
+}
+
 static SimTime
+backed_off(const Sender *sender, SimTime timeout)
+{
+    for (uint32_t i = 0; i < sender->retries && timeout < LONGEST_BACKOFF; i++)
+        timeout = MIN(2 * timeout, LONGEST_BACKOFF);
+    return sender->waited < LAST_RETRY_AFTER ? MIN(timeout, LAST_RETRY_AFTER - sender->waited)
+                                             : timeout;
+}
+
+/* Three round trips is what RFC 6298 (section 2.2) makes of a single sample. */
+static inline SimTime
 timeout_for(const Sender *sender)
 {
     const RecoveryConfig *config = &sender->profile->recovery;
+    SimTime timeout = config->timeout;
+
+    if (timeout == SETTING_AUTO)
+        timeout = MAX(LEAST_AUTO_TIMEOUT, 3 * MAX(sender->latest_rtt, sender->cc->base_rtt));
+    if (G_UNLIKELY(sender->retries > 0))
+        return backs_off(sender) ? backed_off(sender, timeout) : timeout;
     bool few = sender->posted_psn - sender->acked_psn <= FEW_PACKETS;
-    return few ? MIN(config->timeout, config->timeout_low) : config->timeout;
+    return few ? MIN(timeout, config->timeout_low) : timeout;
 }
 
 static void
@@ -62,9 +90,13 @@ advance(Host *host, Sender *sender, uint32_t psn, SimTime now)
     sender->next_psn = MAX(sender->next_psn, psn);
     if (G_UNLIKELY(recovery_has_hole(sender)))
         find_hole(sender);
+    if (G_LIKELY(psn > sender->best_psn || backs_off(sender))) {
+        sender->retries = 0;
+        sender->waited = 0;
+    }
     if (G_LIKELY(psn > sender->best_psn)) {
         sender->best_psn = psn;
-        sender->retries = sender->fruitless = 0;
+        sender->fruitless = 0;
     }
     if (sender->asked_psn > psn)
         recovery_restart_timer(host, sender, now);
@@ -96,11 +128,37 @@ hear_nak(Sender *sender, const Packet *nak)
     sender->retry_at = TIME_NEVER;
 }
 
+/* After a timeout, whatever is not known to have arrived is lost. */
+static void
+resend_unacknowledged(Sender *sender)
+{
+    if (sender->profile->recovery.mode == RECOVERY_SELECTIVE) {
+        sender->resend_psn = sender->acked_psn;
+        sender->lost_psn = sender->fresh_psn;
+    } else {
+        go_back(sender, sender->acked_psn);
+    }
+}
+
+static void
+end_probing(Sender *sender, const Packet *reply)
+{
+    sender->probing = false;
+    sender->resend_psn = sender->lost_psn = sender->acked_psn;
+    if (reply->sent_at >= sender->probing_since)
+        resend_unacknowledged(sender);
+}
+
 void
 recovery_hear(Host *host, Sender *sender, const Packet *reply)
 {
-    if (G_LIKELY(reply->psn > sender->acked_psn))
+    bool advances = reply->psn > sender->acked_psn;
+
+    sender->latest_rtt = reply->time - reply->sent_at;
+    if (G_LIKELY(advances))
         advance(host, sender, reply->psn, reply->time);
+    if (G_UNLIKELY(sender->probing) && (advances || reply->kind == PACKET_NAK))
+        end_probing(sender, reply);
     if (G_UNLIKELY(reply->kind == PACKET_NAK))
         hear_nak(sender, reply);
 }
@@ -131,28 +189,40 @@ give_up(Host *host, Sender *sender, SimTime now)
 }
 
 static void
+probe(Sender *sender, SimTime now)
+{
+    if (!sender->probing)
+        sender->probing_since = now;
+    sender->probing = true;
+    sender->resend_psn = sender->acked_psn;
+    sender->lost_psn = sender->acked_psn + 1;
+}
+
+static void
 time_out(Host *host, Sender *sender, SimTime now)
 {
     const FlowProfile *profile = sender->profile;
 
     host->ledger->messages[sender->oldest].timeouts++;
-    if (sender->retries++ >= profile->recovery.retries) {
+    if (backs_off(sender) ? sender->waited >= LAST_RETRY_AFTER
+                          : sender->retries >= profile->recovery.retries) {
         give_up(host, sender, now);
         return;
     }
     note(host, sender, EVENT_TIMEOUT, now);
-    if (profile->recovery.mode == RECOVERY_SELECTIVE) {
-        /* After so long, whatever is not known to have arrived is lost. */
-        sender->resend_psn = sender->acked_psn;
-        sender->lost_psn = sender->fresh_psn;
-    } else if (profile->recovery.mode == RECOVERY_GO_BACK_0) {
+    sender->waited = MIN(sender->waited + timeout_for(sender), TIME_HORIZON);
+    sender->retries++;
+    if (profile->recovery.mode == RECOVERY_GO_BACK_0) {
+        sender->fruitless += !sender->probing;
         go_back(sender, restart_psn(profile, sender->oldest_first_psn, sender->acked_psn));
-    } else {
-        go_back(sender, sender->acked_psn);
     }
+    if (backs_off(sender))
+        probe(sender, now);
+    else
+        resend_unacknowledged(sender);
     /* It runs on even if nothing can be sent, so that a dead link fails the flow. */
     sender->retry_paused = sender_pause_clock(host, sender, now);
-    set_deadline(host, sender, MAX(now, sender->pace_at) + profile->recovery.timeout);
+    set_deadline(host, sender, MAX(now, sender->pace_at) + timeout_for(sender));
     sender_update(host, sender, now);
 }
 
@@ -194,15 +264,7 @@ recovery_check_timer(Host *host, Sender *sender, SimTime now)
 }
 
 bool
-recovery_will_retry(const Host *host, const Sender *sender)
+recovery_timer_runs(const Host *host, const Sender *sender)
 {
-    return sender->retry_at != TIME_NEVER && !is_frozen(host, sender) &&
-           sender->fruitless <= sender->profile->recovery.retries;
-}
-
-bool
-recovery_is_catching_up(const Sender *sender, SimTime since)
-{
-    return !sender->failed && sender->next_psn < sender->fresh_psn && sender->busy_until > since &&
-           sender->fruitless <= sender->profile->recovery.retries;
+    return sender->retry_at != TIME_NEVER && !is_frozen(host, sender);
 }

@@ -6,7 +6,12 @@
  *
  * The timer runs while a packet that asked for an ACK is unanswered, and restarts on progress. By
  * default it stands still while the sender's own port is paused, since a NIC that may not send
- * cannot retry either. Too many timeouts in a row fail the queue pair. */
+ * cannot retry either.
+ *
+ * A given number of retries is the verbs' retry count: the timeout stays as it is, and one more
+ * fails the queue pair. Otherwise the sender backs off, as TCP does (RFC 6298, section 5). It
+ * doubles the timeout and sends only the oldest packet again. If the next ACK is for an earlier
+ * sending, the packets were only late and it carries on; if not, it sends again what is missing. */
 #pragma once
 
 #include "models/nic/host.h"
@@ -17,12 +22,8 @@ void recovery_hear(Host *host, Sender *sender, const Packet *reply);
 void recovery_restart_timer(Host *host, Sender *sender, SimTime now);
 void recovery_check_timer(Host *host, Sender *sender, SimTime now);
 
-/* Whether its timer will yet resend or give up. A sender that NAKs keep sending back never lets the
- * timer run out. */
-bool recovery_will_retry(const Host *host, const Sender *sender);
-
-/* Whether it has gone back, and has been sending its way to new data since that time. */
-bool recovery_is_catching_up(const Sender *sender, SimTime since);
+/* Whether its timer will yet resend or give up. */
+bool recovery_timer_runs(const Host *host, const Sender *sender);
 
 static inline bool
 recovery_has_hole(const Sender *sender)

@@ -14,19 +14,30 @@ has_packet(const Sender *sender)
 {
     bool open = sender->next_psn - sender->acked_psn < sender->window ||
                 sender->asked_psn <= sender->acked_psn;
-    return (sender->next_psn < sender->posted_psn && open) || recovery_has_hole(sender);
+    return (sender->next_psn < sender->posted_psn && open && !sender->probing) ||
+           recovery_has_hole(sender);
+}
+
+/* Sets the pacing timer if the gap lasts beyond the port's present frame. */
+static inline bool
+waits_for_pace(Host *host, Sender *sender, SimTime now)
+{
+    SimTime port_free = MAX(now, sender_port(host, sender)->free_at);
+
+    if (sender->pace_at > port_free && sender->cc->rises_at <= now)
+        rate_run_timer(host, sender, now);
+    if (sender->pace_at <= port_free)
+        return false;
+    alarm_set(&sender->pace_alarm, &host->node.agenda, MIN(sender->pace_at, sender->cc->rises_at),
+              TIMER_PACE, sender->connection);
+    return true;
 }
 
 void
 sender_update(Host *host, Sender *sender, SimTime now)
 {
-    if (sender->ready || !has_packet(sender))
+    if (sender->ready || !has_packet(sender) || waits_for_pace(host, sender, now))
         return;
-    if (sender->pace_at > MAX(now, sender_port(host, sender)->free_at)) {
-        alarm_set(&sender->pace_alarm, &host->node.agenda, sender->pace_at, TIMER_PACE,
-                  sender->connection);
-        return;
-    }
     sender->ready_since = now;
     sender->ready_paused = sender_pause_clock(host, sender, now);
     host_make_ready(host, sender, now);
@@ -162,7 +173,7 @@ sender_take_turn(Host *host, Sender *sender, SimTime now)
     const FlowProfile *profile = sender->profile;
     bool reliable = profile->transport == TRANSPORT_RC;
 
-    rate_catch_up(sender, now);
+    rate_catch_up(host, sender, now);
     if (G_UNLIKELY(!has_packet(sender) || sender->pace_at > now)) {
         sender_update(host, sender, now);
         return 0;

@@ -9,7 +9,9 @@ link: {rate: 40Gbps}
 switch:
   pfc: {priorities: [3], xoff: 500KB, xon: 480KB}
   ecn: {kmin: 5KB, kmax: 200KB, pmax: 1%}
-host: {mtu: 1024, cc: dcqcn}
+host:
+  mtu: 1024
+  cc: {algorithm: dcqcn, profile: paper}
 traffic:
   - {name: first, from: h1, to: h0, size: unlimited}
   - {name: second, from: h2, to: h0, size: unlimited, start: 1ms}

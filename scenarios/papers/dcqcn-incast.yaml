@@ -7,8 +7,10 @@
 duration: 100ms
 topology: {star: {hosts: 20}}
 link: {rate: 40Gbps}
-switch: {buffer: 12MB}
-host: {mtu: 1024, cc: dcqcn}
+switch:
+  buffer: 12MB
+  ecn: {kmin: 5KB, kmax: 200KB, pmax: 1%}
+host: {mtu: 1024, cc: {algorithm: dcqcn, profile: paper}}
 traffic:
   - {name: incast, from: h1, to: h0, size: unlimited}
 variants:

@@ -31,14 +31,16 @@ topology:
     - [l4, s1]
     - [l4, s2]
 link: {rate: 40Gbps}
-switch: {buffer: 12MB}
+switch:
+  buffer: 12MB
+  ecn: {kmin: 5KB, kmax: 200KB, pmax: 1%}
 host: {mtu: 1024}
 traffic:
   - {name: far, from: h1..h3, to: r, size: unlimited}
   - {name: near, from: h4, to: r, size: unlimited}
 variants:
   pfc: {host.cc: none, duration: 15ms}
-  dcqcn: {host.cc: dcqcn}
+  dcqcn: {host.cc: {algorithm: dcqcn, profile: paper}}
 expect:
   - drops == 0
   - min(variant(pfc).port(t4:1).rx_rate) > 13Gbps during 5ms..15ms

@@ -36,7 +36,9 @@ topology:
     - [l4, s1]
     - [l4, s2]
 link: {rate: 40Gbps}
-switch: {buffer: 12MB}
+switch:
+  buffer: 12MB
+  ecn: {kmin: 5KB, kmax: 200KB, pmax: 1%}
 host: {mtu: 1024}
 traffic:
   - {name: incast, from: h11..h14, to: r, size: unlimited}
@@ -44,8 +46,8 @@ traffic:
 variants:
   pfc: {host.cc: none, duration: 15ms}
   pfc_more: {host.cc: none, duration: 15ms, traffic.incast.from: [h11..h14, h31, h32]}
-  dcqcn: {host.cc: dcqcn}
-  dcqcn_more: {host.cc: dcqcn, traffic.incast.from: [h11..h14, h31, h32]}
+  dcqcn: {host.cc: {algorithm: dcqcn, profile: paper}}
+  dcqcn_more: {host.cc: {algorithm: dcqcn, profile: paper}, traffic.incast.from: [h11..h14, h31, h32]}
 expect:
   - drops == 0
   # These are medians of few draws, hence a quarter either way.

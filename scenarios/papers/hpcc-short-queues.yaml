@@ -6,6 +6,7 @@
 # A step of W bytes is a rate_ai of W / 4.2 us.
 duration: 10ms
 topology: {star: {hosts: 17}}
+switch: {buffer: 32MB}
 host: {mtu: 1000, cc: hpcc}
 traffic:
   - {from: h1..h16, to: h0, size: unlimited}
@@ -14,7 +15,9 @@ variants:
   step_80: {host.cc: {algorithm: hpcc, rate_ai: 152Mbps}}
   step_150: {host.cc: {algorithm: hpcc, rate_ai: 286Mbps}}
   step_300: {host.cc: {algorithm: hpcc, rate_ai: 571Mbps}}
-  dcqcn: {host.cc: dcqcn}
+  dcqcn:
+    host.cc: {algorithm: dcqcn, profile: connectx}
+    switch.ecn: {kmin: 400KB, kmax: 1600KB, pmax: 20%}
 expect:
   - drops == 0
   - variant(step_25).queue(s0:0, 3).depth.p95 < 5KB

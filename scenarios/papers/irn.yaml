@@ -16,7 +16,7 @@ variants:
   irn:
     switch.pfc: off
     switch.buffer: {lossy_limit: 240KB}
-    host.recovery: {mode: selective, cap: 110, timeout: 320us, timeout_low: 100us}
+    host.recovery: {mode: selective, cap: 110, timeout: 320us, timeout_low: 100us, retries: 7}
 expect:
   - outcome == completed
   - variant(roce).drops == 0

@@ -2,6 +2,7 @@
 #include "sim/control/handlers.h"
 
 #include "models/live/edge.h"
+#include "sim/scenario/auto_sizes.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/port_rules.h"
 #include "sim/scenario/settings.h"
@@ -140,6 +141,7 @@ read_single_threshold(const CommandArgs *args, EcnConfig *ecn, GError **error)
             error, args->map->place,
             "give either marking_threshold and marking_probability, or kmin, kmax and pmax");
     ecn->kmin = ecn->kmax = has_threshold ? args->threshold : ecn->kmin;
+    ecn->auto_kmin = ecn->auto_kmax = false;
     ecn->pmax = 1;
     if (percent == NULL)
         return true;
@@ -159,9 +161,15 @@ command_set_ecn(const Call *call, GError **error)
     copy_config(call, call->target, &config);
     config.ecn.enabled = call->args->enabled;
     config.ecn.by_queue = false;
-    return read_single_threshold(call->args, &config.ecn, error) &&
-           settings_read(call->args->map, ecn_keys, READ_CHANGES, &config.ecn, error) &&
-           commit(call, call->target, &config, error);
+    if (!read_single_threshold(call->args, &config.ecn, error))
+        return false;
+    /* A threshold that nobody chose gives way to the other one. */
+    config.ecn.kmin = config.ecn.auto_kmin ? SETTING_AUTO : config.ecn.kmin;
+    config.ecn.kmax = config.ecn.auto_kmax ? SETTING_AUTO : config.ecn.kmax;
+    if (!settings_read(call->args->map, ecn_keys, READ_CHANGES, &config.ecn, error))
+        return false;
+    auto_sizes_fit_ecn(&config, network_port(call->network, call->target)->detail->nominal_bps);
+    return commit(call, call->target, &config, error);
 }
 
 /* clang-format off */

@@ -118,6 +118,7 @@ mark(const Network *network, uint32_t index, PortId from, FlowProfile *profile)
 
     if (!(profile->own & OWN_TOS))
         profile->tos = tos_at(network, from, interface);
+    profile_set_ect(profile);
 
     Packet packet = packet_of(network, index, profile);
     packet_set_pcp(&packet, pcp_for(port->config, interface, packet.tos));
@@ -159,6 +160,8 @@ settle_connection(Network *network, uint32_t index)
     memcpy(&profile, connection->profile, sizeof profile);
     if (follows_host_cc(&profile))
         profile.cc = usual->cc;
+    if (!(profile.own & OWN_ECT))
+        profile.sets_ect = usual->sets_ect;
     if (!(profile.own & OWN_ACK))
         profile.ack = usual->ack;
     if (!(profile.own & OWN_RECOVERY))
@@ -194,6 +197,7 @@ restart_congestion_control(Network *network, Host *host, uint32_t index, SimTime
         return;
     memcpy(&profile, sender->profile, sizeof profile);
     profile.cc = cc;
+    profile_set_ect(&profile);
     give_profile(network, index, &profile);
     sender_restart_rate(host, sender, now);
 }

@@ -246,6 +246,7 @@ network_free(Network *network)
     g_free(network->up);
     g_free(network->known_up);
     g_free(network->shapes);
+    g_free(network->spreads);
     g_free(network);
 }
 

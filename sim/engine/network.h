@@ -38,6 +38,7 @@ struct Network {
     bool *known_up;                  /* by link, as routing has it */
     GQueue reroutes;                 /* the changes that routing has yet to learn of */
     const struct PathShape **shapes; /* by connection */
+    const struct Spread **spreads;   /* by connection, for the flow that it begins; or NULL */
     GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
     GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
     Identity identity;

@@ -1,7 +1,11 @@
-/* The ports that a connection's packets leave by, and how long a message takes alone on them. */
+/* The ports that a connection's packets leave by. */
 #pragma once
 
 #include "sim/engine/network.h"
+
+enum {
+    LONGEST_PATH = 256 /* no TTL is higher, and no bridged tree need be */
+};
 
 typedef VECTOR(PortId) Path;
 
@@ -20,13 +24,6 @@ void path_spread(const Network *network, const Connection *connection, PortId fi
 
 /* Notes each connection's first port, round trip and bottleneck. Fails if one has no path. */
 bool paths_survey(Network *network, GError **error);
-
-/* Twice the delays of that path, and the time of a bare payload on each of its links. */
-SimTime path_plain_round_trip(const Network *network, uint32_t connection);
-
-/* The time of a message of that size on the connection's first path, alone and at line rate; 0 if
- * static routes lead it astray. */
-SimTime path_ideal_time(const Network *network, uint32_t connection, int64_t bytes);
 
 /* The queue that a flow's data leaves by, as far as the port's own map tells. On InfiniBand it may
  * be LANE_DROP. */

@@ -208,7 +208,9 @@ drive(ClosedRun *closed, const RunOptions *options)
             look_for_deadlock(closed, now))
             return OUTCOME_DEADLOCK;
         if (now == closed->stall.next_check && has_stalled(closed, now))
-            return OUTCOME_STALLED;
+            return gather_agree(&driver->engine, network_traffic_is_over(run->network))
+                       ? OUTCOME_COMPLETED
+                       : OUTCOME_STALLED;
         if (now == driver->limit)
             return OUTCOME_TIME_LIMIT;
         if (now == driver_next_sweep(driver))

@@ -4,12 +4,24 @@
 #include "models/nic/recovery.h"
 #include "models/switch/watchdog.h"
 #include "sim/control/command.h"
+#include "sim/engine/path.h"
 #include "sim/engine/subnet.h"
 
 #define LEAST_PATIENCE MS(10)
 
+/* A sender that is sent back time after time is livelocked after so many tries, or fewer if they
+ * are long. Where random loss is the cause it gets as many as would bring EXPECTED_SUCCESSES,
+ * unless a try has less than LEAST_CHANCE. */
+enum {
+    FEWEST_TRIES = 8,
+    MOST_TRIES = 2000,
+    MOST_WASTED_PACKETS = 1000000,
+    EXPECTED_SUCCESSES = 20,
+};
+#define LEAST_CHANCE 1e-6
+
 /* The longest that a healthy network might deliver nothing: one pause on its slowest link, one
- * gap at its lowest rate, one round trip or one signal, each with room to spare. */
+ * frame at its lowest rate, one round trip or one signal, each with room to spare. */
 static SimTime
 automatic_patience(const Network *network)
 {
@@ -26,10 +38,8 @@ automatic_patience(const Network *network)
     }
     for (uint32_t i = 0; i < scenario->workload.connections.count; i++) {
         const Connection *connection = &scenario->workload.connections.items[i];
-        int64_t least = connection->profile->cc->min_rate_bps;
         int64_t intake = scenario->hosts[connection->dst]->config.intake.rate_bps;
         flow_bps = MIN(flow_bps, (double)MIN(connection->profile->rate_bps, intake));
-        flow_bps = least > 0 ? MIN(flow_bps, (double)least) : flow_bps;
         longest = MAX(longest, (double)connection->base_rtt);
     }
 
@@ -46,9 +56,9 @@ stall_init(StallWatch *watch, const Network *network)
     const Scenario *scenario = network->scenario;
     SimTime duration = scenario->top.duration;
 
-    *watch = (StallWatch){.patience = scenario->top.stall_after};
+    *watch = (StallWatch){scenario->top.stall_after, automatic_patience(network)};
     if (watch->patience == SETTING_AUTO)
-        watch->patience = automatic_patience(network);
+        watch->patience = watch->longest_quiet;
     for (uint32_t i = 0; i < scenario->workload.starts.count; i++)
         watch->scheduled =
             MAX(watch->scheduled, MIN(scenario->workload.starts.items[i].time, duration));
@@ -110,21 +120,135 @@ network_has_work(const Network *network)
     return false;
 }
 
-static bool
-help_is_coming(const Network *network, SimTime lately)
+/* The chance that so many packets in a row get past the links that lose frames at random. */
+static double
+chance_of_passing(const Network *network, uint32_t index, uint32_t packets)
 {
-    const Workload *workload = network->ledger.workload;
+    const Connection *connection = &network->ledger.workload->connections.items[index];
+    Path path = {0};
+    double each = 1;
+    double all = 1;
 
-    for (uint32_t i = 0; i < workload->connections.count; i++)
-        if (recovery_will_retry(network_host(network, workload->connections.items[i].src),
-                                &network->ledger.senders[i]) ||
-            recovery_is_catching_up(&network->ledger.senders[i], lately))
+    path_trace(network, connection, PATH_DATA,
+               (PortId){connection->src, network->ledger.senders[index].port}, &path);
+    for (uint32_t i = 0; i < path.count; i++)
+        each *= 1 - network_port(network, path.items[i])->detail->loss;
+    g_free(path.items);
+    for (; packets > 0; packets /= 2, each *= each)
+        all *= packets % 2 != 0 ? each : 1;
+    return all;
+}
+
+bool
+stall_is_livelocked(const Network *network, uint32_t connection)
+{
+    const Sender *sender = &network->ledger.senders[connection];
+    const FlowProfile *profile = sender->profile;
+    uint32_t in_a_row = 1; /* the packets that must pass for it to get on */
+    uint32_t reach = 1;
+
+    if (sender->fruitless < FEWEST_TRIES)
+        return false;
+    if (profile->recovery.mode == RECOVERY_GO_BACK_0) {
+        in_a_row = (uint32_t)CLAMP(profile->recovery.chunk / profile->mtu, 1,
+                                   sender->oldest_end_psn - sender->oldest_first_psn);
+        reach = CLAMP(sender->best_psn - sender->oldest_first_psn, 1, in_a_row);
+    }
+
+    double chance = chance_of_passing(network, connection, in_a_row);
+    return sender->fruitless >= MIN(MOST_TRIES, MOST_WASTED_PACKETS / reach) &&
+           (chance < LEAST_CHANCE || sender->fruitless * chance > EXPECTED_SUCCESSES);
+}
+
+/* Whether a sender is at work, or has a timer that will set it to work. */
+static bool
+is_trying(const Network *network, uint32_t connection, SimTime since, SimTime now)
+{
+    const Sender *sender = &network->ledger.senders[connection];
+    uint32_t host = network->ledger.workload->connections.items[connection].src;
+
+    return sender->started && sender->oldest != NO_MESSAGE && !sender->failed &&
+           (sender->busy_until > since || sender->pace_at >= now ||
+            recovery_timer_runs(network_host(network, host), sender));
+}
+
+/* Whether a port has a frame on the wire, or one that it may send now or when a pause lapses. */
+static bool
+port_will_send(const Network *network, PortId id)
+{
+    const Port *port = network_port(network, id);
+    const Port *peer = network_port(network, network_peer(network, id));
+    unsigned renewed = qos_paused_queues(port->config, peer->pausing | peer->detail->storming);
+
+    if (peer->config->pfc.refresh == SETTING_OFF && peer->detail->storming == 0)
+        renewed = 0;
+    return port->detail->up && !port->detail->inactive &&
+           (port->backlog & ~(port->held & (network->subnet != NULL ? ALL_PRIORITIES : renewed)));
+}
+
+static bool
+frames_move(const Network *network)
+{
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        const Mailbox *mailbox = &network->world.mailboxes[id];
+        const Host *host = network_host(network, id);
+        /* Credits that are on their way will let frames move. */
+        if (has_mail(mailbox) || (network->subnet != NULL && mailbox->packets.count > 0))
             return true;
+        for (uint32_t port = 0; host != NULL && port < host->node.port_count; port++)
+            if (host->ports[port].intake.head != 0)
+                return true;
+    }
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+        if (port_will_send(network, port))
+            return true;
+    return false;
+}
+
+/* It stands still while frames only go round a loop, as they can on InfiniBand. */
+static uint64_t
+frames_ended(const Network *network)
+{
+    uint64_t frames = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
+        const PortCounters *counters = &network_port(network, port)->detail->counters;
+        frames += counters->rx_drops + counters->tx_drops;
+        FOR_EACH_PRIORITY (priority, network_host(network, port.node) != NULL ? ALL_PRIORITIES : 0)
+            frames += network_queue(network, port, priority)->rx_frames;
+    }
+    return frames;
+}
+
+static bool
+help_is_coming(const Network *network)
+{
     for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
         if (watchdog_may_fire(network_port(network, port)))
             return true;
     return network_next_reroute(network) != TIME_NEVER ||
            (network->subnet != NULL && subnet_may_help(network));
+}
+
+static bool
+can_go_on(StallWatch *watch, const Network *network, SimTime now)
+{
+    bool some_livelock = false;
+    uint64_t ended = frames_ended(network);
+
+    if (ended != watch->frames_ended)
+        watch->frame_ended_by = now;
+    watch->frames_ended = ended;
+    for (uint32_t i = 0; i < network->ledger.workload->connections.count; i++) {
+        if (!is_trying(network, i, now - watch->patience, now))
+            continue;
+        if (network->scenario->top.duration != TIME_NEVER || !stall_is_livelocked(network, i))
+            return true;
+        some_livelock = true;
+    }
+    return help_is_coming(network) || (!some_livelock && frames_move(network) &&
+                                       (network->scenario->top.duration != TIME_NEVER ||
+                                        now - watch->frame_ended_by < watch->longest_quiet));
 }
 
 bool
@@ -143,15 +267,21 @@ stall_check(StallWatch *watch, const Network *network, SimTime now)
 
     /* Checks grow rarer over a long wait, so that a short patience cannot make it slow. */
     watch->next_check = now + MAX(watch->patience, (now - progress) / 8);
-    if (!network_has_work(network) || help_is_coming(network, now - watch->patience))
-        return false;
-    if (network->scenario->top.duration == TIME_NEVER)
-        return true;
+    return network_has_work(network) && !can_go_on(watch, network, now);
+}
 
-    /* With a duration it is left to run while frames still move. */
-    SimTime latest = 0;
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
-        if (network_port(network, port)->sending != PRIORITIES)
-            latest = MAX(latest, network_port(network, port)->free_at);
-    return latest < now - watch->patience / 2;
+bool
+network_traffic_is_over(const Network *network)
+{
+    const Ledger *ledger = &network->ledger;
+
+    for (uint32_t i = 0; i < ledger->workload->messages.count; i++) {
+        const Receiver *receiver =
+            &ledger->receivers[ledger->workload->messages.items[i].connection];
+        if (ledger->messages[i].status < MESSAGE_DONE ||
+            (receiver->profile->transport == TRANSPORT_UDP &&
+             receiver->expected_psn < ledger->messages[i].end_psn))
+            return false;
+    }
+    return true;
 }

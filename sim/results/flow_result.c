@@ -1,5 +1,9 @@
 #include "sim/results/flow_result.h"
 
+#include "sim/engine/ideal.h"
+#include "sim/engine/spread.h"
+#include "sim/engine/stall.h"
+
 enum {
     MOST_GROUPS_NAMED = 6
 };
@@ -10,6 +14,13 @@ add_rtt(RttSummary *sum, RttSummary more)
     sum->count += more.count;
     sum->sum += more.sum;
     sum->max = MAX(sum->max, more.max);
+}
+
+static int64_t
+message_bytes(const Ledger *ledger, uint32_t message)
+{
+    int64_t bytes = ledger->workload->messages.items[message].bytes;
+    return bytes == UNLIMITED_BYTES ? ledger_sent_bytes(ledger, message) : bytes;
 }
 
 FlowResult
@@ -23,8 +34,7 @@ flow_counts(const Network *network, const Flow *flow)
         const MessageState *state = &ledger->messages[i];
         const Sender *sender = &ledger->senders[message->connection];
 
-        result.bytes +=
-            message->bytes == UNLIMITED_BYTES ? ledger_sent_bytes(ledger, i) : message->bytes;
+        result.bytes += message_bytes(ledger, i);
         result.delivered_bytes += ledger_delivered_bytes(ledger, i);
         result.retransmits += state->retransmits;
         result.timeouts += state->timeouts;
@@ -89,21 +99,19 @@ message_status(const Run *run, uint32_t index, SimTime *ended)
                                                                              : FLOW_FINISHED;
 }
 
-/* Queue pairs that leave by other ports carry their share of the flow alongside. */
+/* The ideal time for the bytes that `bytes_of` gives each message. A flow that took less than that
+ * was moved to a better path than its first. */
 static SimTime
-ideal_time(const Run *run, const Flow *flow, int64_t bytes)
+ideal_for(const Network *network, const Flow *flow, int64_t (*bytes_of)(const Ledger *, uint32_t),
+          SimTime took)
 {
-    const Workload *workload = &run->scenario->workload;
-    const Connection *first = scenario_flow_connection(run->scenario, flow);
-    uint32_t same_port = 0;
+    int64_t bytes[MOST_QPS];
 
     for (uint32_t i = 0; i < flow->message_count; i++)
-        same_port += workload_connection_of(workload, flow->first_message + i)->first_port ==
-                     first->first_port;
-    if (same_port < flow->message_count)
-        bytes = bytes / flow->message_count * same_port;
-    return path_ideal_time(run->network, workload->messages.items[flow->first_message].connection,
-                           bytes);
+        bytes[i] = bytes_of(&network->ledger, flow->first_message + i);
+
+    SimTime ideal = ideal_time(network, flow, bytes);
+    return took >= ideal ? ideal : spread_least_time_anywhere(network, flow, bytes);
 }
 
 /* The sender saw all its own waits, so what remains of the excess was spent in the network by the
@@ -147,15 +155,17 @@ flow_result(const Run *run, const Flow *flow)
         slowest = time > ended ? i : slowest;
         ended = MAX(ended, time);
     }
-    result.ideal = ideal_time(run, flow, result.bytes);
+    bool finished = result.status == FLOW_FINISHED;
+    result.ideal =
+        ideal_for(run->network, flow, message_bytes, finished ? ended - result.start : TIME_NEVER);
     if (result.start == TIME_NEVER) {
         result.start = flow->start;
         return result;
     }
 
     result.elapsed = ended - result.start;
-    SimTime due = result.status == FLOW_FINISHED ? result.ideal
-                                                 : ideal_time(run, flow, result.delivered_bytes);
+    SimTime due =
+        finished ? result.ideal : ideal_for(run->network, flow, ledger_delivered_bytes, TIME_NEVER);
     split_delay(run, slowest, MAX(result.elapsed - due, 0), result.delays);
     return result;
 }
@@ -280,11 +290,11 @@ explain_unfinished(const Run *run, const Flow *flow, bool failed)
 
     g_autofree char *obstacle = find_obstacle(run, connection);
     if (failed)
-        return g_strdup_printf("failed: no progress after %d retries%s%s", (int)recovery->retries,
+        return g_strdup_printf("failed: no progress after %d retries%s%s", (int)sender->retries,
                                obstacle != NULL ? "; " : "", obstacle != NULL ? obstacle : "");
     if (obstacle != NULL)
         return g_strconcat("blocked: ", obstacle, NULL);
-    if (sender->fruitless > recovery->retries)
+    if (stall_is_livelocked(run->network, connection))
         return g_strdup("blocked: it is sent back after each loss and gets no further");
 
     char *starvation = find_starvation(run, connection);

@@ -92,6 +92,16 @@ doc_get(const Doc *map, const char *key)
     return NULL;
 }
 
+const Doc *
+doc_get_path(const Doc *map, const char *path)
+{
+    g_auto(GStrv) steps = g_strsplit(path, ".", -1);
+
+    for (char **step = steps; *step != NULL; step++)
+        map = doc_get(map, *step);
+    return map;
+}
+
 void
 doc_put(Doc *map, const char *key, Doc *value)
 {

@@ -61,6 +61,9 @@ void doc_append(Doc *list, Doc *item);
 /* `map` may be NULL or of another kind, and then has no keys. */
 Doc *doc_get(const Doc *map, const char *key);
 
+/* Follows keys that are joined by dots. */
+const Doc *doc_get_path(const Doc *map, const char *path);
+
 /* Replaces the value if the key is there already. */
 void doc_put(Doc *map, const char *key, Doc *value);
 

@@ -23,8 +23,9 @@ const Setting link_keys[] = {
 
 #define AT(field) offsetof(BufferConfig, field)
 static const Setting buffer_keys[] = {
-    {"size", SETTING_SIZE, AT(size), "32MiB",
-     "The switch's whole buffer. `buffer: 32MiB` is short for this.", .min = 1},
+    {"size", SETTING_SIZE, AT(size), "auto",
+     "The switch's whole buffer; `auto` is [that of a chip of its capacity](defaults.md#buffer). "
+     "`buffer: 32MiB` is short for this.", ALLOW_AUTO, .min = 1},
     {"cell", SETTING_BYTES, AT(cell), "1B",
      "A frame takes a whole number of cells.", .min = 1, .max = 4096},
     {"alpha", SETTING_RATIO, AT(alpha), "1/8",
@@ -67,11 +68,13 @@ static const Setting pfc_keys[] = {
 
 #define AT(field) offsetof(EcnConfig, field)
 const Setting ecn_keys[] = {
-    {"kmin", SETTING_SIZE, AT(kmin), "5KB",
-     "Depth of an egress queue at which marking starts."},
-    {"kmax", SETTING_SIZE, AT(kmax), "200KB",
-     "Above this every packet is marked. If it equals `kmin`, `pmax` holds from there on."},
-    {"pmax", SETTING_FRACTION, AT(pmax), "1%",
+    {"kmin", SETTING_SIZE, AT(kmin), "auto",
+     "Depth of an egress queue at which marking starts; `auto` [follows the link](defaults.md#ecn).",
+     ALLOW_AUTO},
+    {"kmax", SETTING_SIZE, AT(kmax), "auto",
+     "Above this every packet is marked; `auto` follows the link too. If it equals `kmin`, `pmax` "
+     "holds from there on.", ALLOW_AUTO},
+    {"pmax", SETTING_FRACTION, AT(pmax), "100%",
      "Chance of a mark at `kmax`."},
     {"mark_at", SETTING_CHOICE, AT(mark_at), "dequeue",
      "When the depth is read.", .choices = WORDS("enqueue", "dequeue")},
@@ -176,13 +179,15 @@ static const Setting recovery_keys[] = {
     {"mode", SETTING_CHOICE, AT(mode), "go_back_n",
      "What is sent again after a loss. `recovery: selective` is short for this.",
      .choices = WORDS("go_back_n", "go_back_0", "selective")},
-    {"timeout", SETTING_TIME, AT(timeout), "4ms",
-     "The retransmission timeout.", ALLOW_OFF, .min = NS(100)},
+    {"timeout", SETTING_TIME, AT(timeout), "auto",
+     "The retransmission timeout; `auto` is three round trips, and at least 4 ms.",
+     ALLOW_AUTO | ALLOW_OFF, .min = NS(100)},
     {"timeout_low", SETTING_TIME, AT(timeout_low), "off",
      "A shorter timeout for when at most three packets are left, as in IRN.",
      ALLOW_OFF, .min = NS(100)},
-    {"retries", SETTING_COUNT, AT(retries), "7",
-     "Retries without progress before the flow fails.", .max = 10000},
+    {"retries", SETTING_COUNT, AT(retries), "auto",
+     "Retries without progress, at a fixed timeout, before the flow fails. `auto` "
+     "[backs off](defaults.md#retransmission) and keeps trying for 30 s.", ALLOW_AUTO, .max = 10000},
     {"runs_when_paused", SETTING_FLAG, AT(runs_when_paused), "false",
      "Whether the timer runs on while the sender's port is paused."},
     {"nak_interval", SETTING_TIME, AT(nak_interval), "off",
@@ -220,6 +225,9 @@ const Setting transport_keys[] = {
      "The IP ToS byte: the DSCP, and in its low two bits the ECN field. A host's is for the "
      "interfaces that have none.",
      .max = 255, .excludes = "priority"},
+    {"sets_ect", SETTING_FLAG, AT(profile.sets_ect), "true",
+     "Send ECT(0), whatever the ToS says, if congestion control uses marks. `false` sends the byte "
+     "as given, as Soft-RoCE does."},
     {"priority", SETTING_COUNT, AT(profile.priority), NULL,
      "Instead of `tos`: DSCP 8 times this, with ECT(0).", .max = PRIORITIES - 1},
     {"sl", SETTING_COUNT, AT(profile.sl), NULL,
@@ -228,7 +236,7 @@ const Setting transport_keys[] = {
     {"cc", SETTING_TREE, AT(cc), "dcqcn",
      "Congestion control: an algorithm's name, or a mapping with `algorithm` and its keys."},
     {"qps", SETTING_COUNT, AT(qps), "1",
-     "Queue pairs that a flow is split over, each hashed on its own.", .min = 1, .max = 1024},
+     "Queue pairs that a flow is split over, each hashed on its own.", .min = 1, .max = MOST_QPS},
     {"ack", SETTING_SECTION, AT(profile.ack), NULL,
      "Acknowledgements.", SECTION(ack_keys)},
     {"recovery", SETTING_SECTION, AT(profile.recovery), NULL,
@@ -306,7 +314,7 @@ static const Setting record_keys[] = {
 #define AT(field) offsetof(TopLevel, field)
 const Setting top_keys[] = {
     {"version", SETTING_COUNT, AT(version), "1",
-     "The version of this format. No default changes within one.", .min = 1},
+     "The version of this format.", .min = 1},
     {"name", SETTING_TEXT, AT(name), NULL,
      "The scenario's name; by default, its file's."},
     {"seed", SETTING_COUNT, AT(seed), "1",
@@ -315,8 +323,8 @@ const Setting top_keys[] = {
      "An upper bound. A run ends sooner if its traffic and timeline are done.",
      ALLOW_OFF, .min = 1},
     {"stall_after", SETTING_TIME, AT(stall_after), "auto",
-     "A run that delivers nothing for this long, with nothing to come, has stalled. `auto` is "
-     "10 ms, or more where slow links, pauses or pacing need it.", ALLOW_AUTO, .min = NS(100)},
+     "How long a run may deliver nothing before it is asked whether it has "
+     "[stalled](model.md#how-a-run-ends). `auto` is 10 ms, or more on slow links.", ALLOW_AUTO, .min = NS(100)},
     {"reroute_delay", SETTING_TIME, AT(reroute_delay), "100us",
      "From a link's change until all switches have new routes."},
     {"signal_delay", SETTING_TIME, AT(signal_delay), "1us",

@@ -38,7 +38,7 @@ port_config_check(PortConfig *config, const Doc *map, GError **error)
         return fail_at(error, place_of(map, "pfc"), "xon (%s) must be below xoff (%s)",
                        units_format(UNIT_SIZE, pfc->xon).text,
                        units_format(UNIT_SIZE, pfc->xoff).text);
-    if (ecn->kmin > ecn->kmax)
+    if (ecn->kmax != SETTING_AUTO && ecn->kmin > ecn->kmax)
         return fail_at(error, place_of(map, "ecn"), "kmin (%s) must not be above kmax (%s)",
                        units_format(UNIT_SIZE, ecn->kmin).text,
                        units_format(UNIT_SIZE, ecn->kmax).text);

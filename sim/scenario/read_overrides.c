@@ -1,6 +1,7 @@
 /* The `overrides` section: changes for some nodes or ports, of which the later win. */
 #include "sim/scenario/readers.h"
 
+#include "sim/scenario/auto_sizes.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>
@@ -335,5 +336,8 @@ check_forwarding(const Scenario *scenario, GError **error)
 bool
 read_overrides(Scenario *scenario, GError **error)
 {
-    return apply_overrides(scenario, error) && check_forwarding(scenario, error);
+    if (!apply_overrides(scenario, error) || !check_forwarding(scenario, error))
+        return false;
+    auto_sizes_apply(scenario);
+    return true;
 }

@@ -11,7 +11,8 @@
 #include "topo/routing/routes.h"
 
 enum {
-    SCENARIO_VERSION = 1
+    SCENARIO_VERSION = 1,
+    MOST_QPS = 1024, /* of one flow */
 };
 
 #define NO_JOB UINT32_MAX

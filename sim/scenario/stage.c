@@ -91,7 +91,8 @@ own_settings(const Doc *map, int priority)
 
     return (marks ? OWN_TOS : 0) | (doc_get(map, "cc") != NULL ? OWN_CC : 0) |
            (doc_get(map, "ack") != NULL ? OWN_ACK : 0) |
-           (doc_get(map, "recovery") != NULL ? OWN_RECOVERY : 0);
+           (doc_get(map, "recovery") != NULL ? OWN_RECOVERY : 0) |
+           (doc_get(map, "sets_ect") != NULL ? OWN_ECT : 0);
 }
 
 static const HostSettings *
@@ -112,6 +113,7 @@ derive_settings(Scenario *scenario, Doc *map, uint32_t host, int priority, GErro
         !infiniband_settle_profile(scenario, map, host, profile, error) ||
         !check_frames(scenario, map, profile, error))
         return NULL;
+    profile_set_ect(profile);
     if (profile->rate_bps != SETTING_OFF)
         profile->rate_bps = MAX(profile->rate_bps / settings.qps, 1000);
     return scenario_share(scenario, &settings, sizeof settings);

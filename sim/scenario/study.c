@@ -2,6 +2,7 @@
 
 #include "sim/scenario/doc_edit.h"
 #include "sim/scenario/doc_yaml.h"
+#include "sim/scenario/migrate.h"
 #include "sim/scenario/readers.h"
 #include "sim/scenario/study_parts.h"
 
@@ -137,12 +138,14 @@ study_new(Document *document, const char *path, const char *const *assignments, 
             "another simulator's file, use hicain-sim import");
         return NULL;
     }
+    migrate_stored_run(root);
     if (!apply_options(root, assignments, seed, error) || !scenario_check_version(root, error) ||
         !settings_check_keys(root, "the scenario", TABLES(top_keys), error) ||
         !study_read_points(study, error) || !study_read_expectations(study, error))
         return NULL;
     if (study->is_plural && !check_options(study, assignments, error))
         return NULL;
+    migrate_stored_study(study);
     fill_heading(study);
     return g_steal_pointer(&study);
 }

@@ -4,6 +4,7 @@ SYSTEM_TESTS = \
 	%D%/test_capture.py \
 	%D%/test_check.py \
 	%D%/test_cli.py \
+	%D%/test_defaults.py \
 	%D%/test_diff.py \
 	%D%/test_docs.py \
 	%D%/test_expectations.py \
@@ -15,6 +16,7 @@ SYSTEM_TESTS = \
 	%D%/test_jobs.py \
 	%D%/test_known_faults.py \
 	%D%/test_ns3_reference.py \
+	%D%/test_outcomes.py \
 	%D%/test_parallel.py \
 	%D%/test_patterns.py \
 	%D%/test_properties.py \

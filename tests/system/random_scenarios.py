@@ -241,3 +241,50 @@ def lone_flow_scenario(seed):
     scenario = network(dice, fabric)
     scenario["switch"]["buffer"] = "200MB"
     return scenario | {"traffic": [entry]}
+
+
+def spread_flows(seed):
+    """Flows that run one at a time, over links of many rates."""
+    dice = Dice(seed)
+    fabric = random_fabric(dice)
+    scenario = network(dice, fabric)
+    scenario["switch"] |= {
+        "load_balancing": dice.pick("ecmp", "spray", "flowlet", "adaptive"),
+        "cut_through": dice.one_in(2),
+    }
+    scenario["overrides"] += [
+        {"select": f"{switch}:0", **dice.link()} for switch in fabric.switches if dice.one_in(3)
+    ]
+    scenario["traffic"] = [
+        {
+            **dict(zip(("from", "to"), dice.sample(fabric.hosts, 2), strict=True)),
+            "size": f"{dice.randint(1, dice.pick(100, 10_000, 300_000))}B",
+            "start": f"{10 * number}ms",
+            "qps": dice.pick(1, 2, 3, 8),
+            **framing(dice),
+            **dice.pick({"transport": "udp", "priority": 3}, {"recovery": "selective"}),
+        }
+        for number in range(8)
+    ]
+    return scenario
+
+
+def flapping_bridges(seed):
+    dice = Dice(seed)
+    fabric = random_fabric(dice)
+    scenario = network(dice, fabric) | dice.some(3, reroute_delay=["0s", "7us", "30us"])
+    scenario["switch"]["forwarding"] = "bridged"
+    scenario["traffic"] = [
+        {"pattern": "permutation", "size": dice.pick("20KB", "300KB", "1MB")},
+        {"pattern": "shift", "size": "100KB", "transport": "udp", "start": dice.micros(0, 200)},
+    ]
+    scenario["timeline"] = [
+        {
+            "at": dice.micros(0, 200),
+            "node": dice.choice(fabric.switches),
+            "duration": dice.micros(1, 300),
+            **dice.pick({"cmd": "flap_link", "port": 0}, {"cmd": "reboot"}),
+        }
+        for _ in range(dice.randint(1, 4))
+    ]
+    return scenario

@@ -80,7 +80,7 @@ def test_a_bad_file_or_topology(hicain, marked, message):
         ("switch: {pfc: {priorities: ^3-4}}", "a range such as 1..3"),
         ("switch: {pfc: ^{xoff: 1KB, xon: 2KB}}", "must be below xoff"),
         ("switch: {pfc: {priorities: [^8]}}", "0..7"),
-        ("switch: {ecn: ^{kmin: 1MB}}", "must not be above kmax"),
+        ("switch: {ecn: ^{kmin: 1MB, kmax: 500KB}}", "must not be above kmax"),
         ("switch: {ets: ^{tc_bandwidth: [9, 0, 0, 0, 0, 0, 0, 0]}}", "add up to 100"),
         ("host: {cc: ^dcqnc}", 'did you mean "dcqcn"?'),
         ("host: {cc: {profile: ^papre}}", 'did you mean "paper"?'),

@@ -91,7 +91,7 @@ def test_lane_15_drops_a_service_level_and_returns_its_credit(hicain):
         traffic=[write("h0", "h1", "400KiB", sl=sl) for sl in (0, 1)],
     )
     passing(hicain, scenario, "drops_service_level == 100", "flows_finished == 1")
-    run = hicain.run(scenario | {"duration": "1s"})
+    run = hicain.run(scenario | {"duration": "60s"})
     assert "sl_to_vl of s0:2 drops its service level" in findings(run)
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 from pcap import captured
-from random_scenarios import busy_scenario, lone_flow_scenario
+from random_scenarios import busy_scenario, flapping_bridges, lone_flow_scenario, spread_flows
 
 GAP_BYTES = 24
 QUANTUM_BITS = 512
@@ -99,7 +99,7 @@ def check_flows(scenario, run):
         assert all(Decimal(flow[delay]) >= 0 for delay in DELAYS), flow
         if flow["status"] == "finished":
             assert flow["delivered_bytes"] == flow["bytes"], flow
-            excess = max(Decimal(flow["fct_ns"]) - Decimal(flow["ideal_ns"]), 0)
+            excess = Decimal(flow["fct_ns"]) - Decimal(flow["ideal_ns"])
             assert sum(Decimal(flow[delay]) for delay in DELAYS) == excess, flow
         elif summary["outcome"] == "completed":
             assert flow["status"].startswith(("stopped", "lost datagrams")), flow
@@ -262,3 +262,22 @@ def test_recording_changes_nothing(hicain, seed):
 def test_a_lone_flow_takes_its_ideal_time(hicain, seed):
     (flow,) = simulate(hicain, lone_flow_scenario(seed)).rows("flows.csv")
     assert flow["fct_ns"] == flow["ideal_ns"] != ""
+
+
+@seeds(40, 600)
+def test_no_flow_beats_its_ideal_on_several_queue_pairs_or_paths(hicain, seed):
+    scenario = spread_flows(seed)
+    run = simulate(hicain, scenario)
+    check_flows(scenario, run)
+    assert {flow["status"] for flow in run.rows("flows.csv")} == {"finished"}
+    assert min(float(flow["slowdown"]) for flow in run.rows("flows.csv")) >= 1
+
+
+@seeds(60, 1500)
+def test_a_bridged_fabric_recovers_from_flaps_and_reboots(hicain, seed):
+    """The faults are over within 1 ms, so a few timeouts must be enough."""
+    scenario = flapping_bridges(seed)
+    run = simulate(hicain, scenario)
+    check_flows(scenario, run)
+    assert run.summary["outcome"] == "completed"
+    assert run.summary["end_ns"] < 100e6

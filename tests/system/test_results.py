@@ -92,7 +92,7 @@ def test_the_summary(hicain):
 
 def test_the_saved_scenario_has_the_defaults(hicain):
     saved = hicain.run(INCAST).read("scenario.yaml")
-    defaults = "version: 1,rate: 100Gbps,delay: 1us,size: 32MiB,kmax: 200KB,mtu: 4096,ttl: 64"
+    defaults = "version: 1,rate: 100Gbps,delay: 1us,kmax: auto,profile: scaled,mtu: 4096,ttl: 64"
     assert [pair for pair in defaults.split(",") if pair not in saved] == []
 
 
@@ -220,9 +220,13 @@ def test_a_flow_that_a_livelock_starves_is_told_so(hicain):
     run = hicain.run("""
         topology: {star: {hosts: 3}}
         host: {cc: none}
-        overrides: [{select: h0, loss: 1%}]
+        timeline: [{at: 0s, node: "s0:0", cmd: drop_frames, skip: 99, every: 100, count: off}]
         traffic:
-          - {from: h1, to: h0, size: 1GB, priority: 7, recovery: go_back_0}
+          - from: h1
+            to: h0
+            size: 1GB
+            priority: 7
+            recovery: {mode: go_back_0, nak_interval: 5us}
           - {from: h1, to: h2, size: 1MB}
     """)
     assert run.summary["outcome"] == "stalled"

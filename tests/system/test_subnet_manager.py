@@ -211,7 +211,7 @@ def test_two_planes_are_two_subnets(hicain):
 )
 def test_a_hopeless_run_ends(hicain, trouble, timeout, interval):
     """It would reach its time limit if the manager's efforts counted as hope."""
-    traffic = [write("h2", "h5", "1MB", recovery={"timeout": timeout})]
+    traffic = [write("h2", "h5", "1MB", recovery={"timeout": timeout, "retries": 7})]
     scenario = tree(duration="2s", subnet={"sweep_interval": interval}, traffic=traffic)
     assert hicain.run(scenario | trouble).summary["outcome"] in ("stalled", "failed")
 

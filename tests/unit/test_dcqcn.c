@@ -11,11 +11,22 @@ notify(CcState *state, SimTime now)
     state->config->ops->on_cnp(state, now);
 }
 
+static CcState *
+with_profile(const char *name)
+{
+    const CcProfile *profile = cc_rig_find("dcqcn")->profiles;
+
+    while (profile->name != NULL && g_strcmp0(profile->name, name) != 0)
+        profile++;
+    REQUIRE(profile->name != NULL);
+    return cc_rig_new("dcqcn", profile->defaults);
+}
+
 /* At 25 Gb/s with a target of 50, as alpha is 1 for both cuts. */
 static CcState *
 cut_twice(void)
 {
-    CcState *state = cc_rig_new("dcqcn", NULL);
+    CcState *state = with_profile("paper");
 
     notify(state, 0);
     notify(state, 0);
@@ -25,7 +36,7 @@ cut_twice(void)
 static void
 test_a_cut_uses_alpha_as_it_has_decayed(void)
 {
-    g_autoptr(CcState) state = cc_rig_new("dcqcn", NULL);
+    g_autoptr(CcState) state = with_profile("paper");
 
     notify(state, US(100));
     ASSERT_GBPS(cc_rig_rate_at(state, US(155) - 1), 50);
@@ -74,19 +85,10 @@ test_the_rate_stays_between_its_floor_and_the_line(void)
     ASSERT_NEAR(cc_rig_rate_at(state, SECONDS(1)), 100e9, 0);
 }
 
-static CcState *
-connectx(void)
-{
-    const CcProfile *profile = &cc_rig_find("dcqcn")->profiles[1];
-
-    ASSERT_STRING_EQUAL(profile->name, "connectx");
-    return cc_rig_new("dcqcn", profile->defaults);
-}
-
 static void
 test_connectx_cuts_once_a_period_after_sampling_alpha(void)
 {
-    g_autoptr(CcState) state = connectx();
+    g_autoptr(CcState) state = with_profile("connectx");
     double alpha = DECAY * DECAY * DECAY * DECAY;
 
     notify(state, US(1));
@@ -105,7 +107,7 @@ test_connectx_cuts_once_a_period_after_sampling_alpha(void)
 static void
 test_connectx_lowers_its_target_after_an_increase_and_then_climbs(void)
 {
-    g_autoptr(CcState) state = connectx();
+    g_autoptr(CcState) state = with_profile("connectx");
     static const double gains[] = {0, 0, 0.02, 0.22, 0.42};
 
     notify(state, 0);
@@ -118,9 +120,42 @@ test_connectx_lowers_its_target_after_an_increase_and_then_climbs(void)
     }
 }
 
+/* 5 and 50 Mb/s for each 25 Gb/s are 80 and 800 Mb/s at 400, and the floor is 4 Gb/s. */
+static void
+test_the_default_steps_and_floor_follow_the_line_rate(void)
+{
+    g_autoptr(CcState) state = cc_rig_new("dcqcn", NULL);
+
+    state->line_bps = 400e9;
+    for (int i = 0; i < 40; i++)
+        notify(state, US(i));
+    ASSERT_GBPS(cc_rig_rate_at(state, US(40)), 4);
+    ASSERT_GBPS(cc_rig_rate_at(state, US(40 + 55)), (4 + 100) / 2.0);
+    cc_rig_rate_at(state, US(40 + 3 * 55));
+    ASSERT_GBPS(cc_rig_variable(state, "target_bps"), 100 + 0.08 + 0.8);
+}
+
+/* Four periods of 1 us pass before the first cut. The byte counter is 32,767 x 64 bytes. */
+static void
+test_firmware_has_nvidias_gain_and_byte_counter(void)
+{
+    g_autoptr(CcState) state = with_profile("firmware");
+    double keep = 1019.0 / 1024;
+    double rate = 100 * (1 - 1023.0 / 1024 * keep * keep * keep * keep / 2);
+
+    notify(state, 0);
+    ASSERT_GBPS(cc_rig_rate_at(state, US(4)), rate);
+    state->config->ops->on_send(state, 32767 * 64 - 1);
+    ASSERT_GBPS(cc_rig_rate_at(state, US(304) - 1), rate);
+    state->config->ops->on_send(state, 1);
+    ASSERT_GBPS(state->rate_bps, (rate + 100) / 2);
+}
+
 TEST_SUITE(dcqcn, TEST(test_a_cut_uses_alpha_as_it_has_decayed),
            TEST(test_five_steps_of_fast_recovery_precede_additive_increase),
            TEST(test_hyper_increase_needs_both_the_timer_and_the_byte_counter),
            TEST(test_the_rate_stays_between_its_floor_and_the_line),
+           TEST(test_the_default_steps_and_floor_follow_the_line_rate),
+           TEST(test_firmware_has_nvidias_gain_and_byte_counter),
            TEST(test_connectx_cuts_once_a_period_after_sampling_alpha),
            TEST(test_connectx_lowers_its_target_after_an_increase_and_then_climbs));

@@ -5,7 +5,8 @@
  * configuration starts with a CcConfig and its state with a CcState.
  *
  * Timers are lazy. The NIC calls `on_timer` just before it next needs the rate or has news, if
- * `due` has passed by then, and the algorithm catches up. So they cost no events. */
+ * `due` has passed by then, and the algorithm catches up. So they cost no events, except that a
+ * sender which is waiting out a pacing gap wakes at `rises_at`, to shorten the gap. */
 #pragma once
 
 #include "models/core/packet.h"
@@ -31,7 +32,7 @@ typedef struct {
     int64_t window; /* auto: the bandwidth-delay product; off */
     bool scale_window;
     SimTime base_rtt; /* auto or 0: the idle path's */
-    int64_t min_rate_bps;
+    int64_t min_rate_bps; /* auto: a hundredth of the line rate */
     int64_t notify;
     SimTime cnp_interval;
     SimTime cnp_delay;
@@ -43,6 +44,7 @@ typedef struct {
     double rate_bps;
     double line_bps; /* the port's rate, or the flow's cap if that is lower */
     SimTime due;
+    SimTime rises_at; /* when a timer may next raise the rate; never before `due` */
     const CcConfig *config;
     SimTime base_rtt;
     double window_bytes; /* at line rate; 0 for none */
@@ -82,7 +84,7 @@ struct CcOps {
     size_t state_size;
     bool uses_marks;
     bool uses_telemetry;
-    bool moves_pacing; /* a new rate also moves the packet that is already waiting */
+    bool moves_pacing; /* a cut also delays the packet that is already waiting */
     void (*start)(CcState *state, SimTime now);
     void (*on_ack)(CcState *state, const CcAck *ack);
     void (*on_cnp)(CcState *state, SimTime now);
@@ -90,13 +92,18 @@ struct CcOps {
     void (*on_timer)(CcState *state, SimTime now);
 };
 
+extern const CcOps cc_none;
+
 /* Ended by NULL. */
 extern const CcOps *const cc_algorithms[];
 
 static inline void
 cc_set_rate(CcState *state, double rate_bps)
 {
-    state->rate_bps = MIN(MAX(rate_bps, (double)state->config->min_rate_bps), state->line_bps);
+    int64_t setting = state->config->min_rate_bps;
+    double least = setting == SETTING_AUTO ? state->line_bps / 100 : (double)setting;
+
+    state->rate_bps = MIN(MAX(rate_bps, least), state->line_bps);
 }
 
 static inline double
@@ -121,5 +128,5 @@ cc_window_bytes(const CcState *state)
 #define CC_MIN_RATE(fallback)                                                                      \
     {                                                                                              \
         "min_rate", SETTING_RATE, offsetof(CcConfig, min_rate_bps), fallback,                      \
-            "The rate is never cut below this.", .min = 1000                                       \
+            "The rate is never cut below this; `auto` is 1% of the line rate.", ALLOW_AUTO, .min = 1000                                       \
     }

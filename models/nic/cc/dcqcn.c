@@ -8,13 +8,14 @@
 typedef struct {
     CcConfig base;
     double g;
+    double initial_alpha;
     SimTime alpha_interval;
     SimTime cut_interval;
     SimTime increase_interval;
     int64_t byte_counter;
     int64_t fast_recovery_steps;
-    int64_t rate_ai_bps;
-    int64_t rate_hai_bps;
+    int64_t rate_ai_bps;  /* auto */
+    int64_t rate_hai_bps; /* auto */
     bool clamp_target;
 } DcqcnConfig;
 
@@ -35,6 +36,10 @@ typedef struct {
 /* Alpha only decays from here on, and is too small to change a rate. */
 #define NEGLIGIBLE_ALPHA 1e-18
 
+/* The steps that `auto` stands for, as shares of the line rate: 5 and 50 Mb/s for each 25 Gb/s. */
+#define ADDITIVE_SHARE (5e6 / 25e9)
+#define HYPER_SHARE (50e6 / 25e9)
+
 static const DcqcnConfig *
 config_of(const Dcqcn *dcqcn)
 {
@@ -45,6 +50,8 @@ static void
 reschedule(Dcqcn *dcqcn)
 {
     dcqcn->base.due = MIN(dcqcn->alpha_due, MIN(dcqcn->cut_due, dcqcn->increase_due));
+    dcqcn->base.rises_at =
+        MIN(dcqcn->increase_due, dcqcn->cut_due + config_of(dcqcn)->increase_interval);
 }
 
 static void
@@ -53,7 +60,7 @@ dcqcn_start(CcState *state, SimTime now G_GNUC_UNUSED)
     Dcqcn *dcqcn = (Dcqcn *)state;
 
     dcqcn->target_bps = state->line_bps;
-    dcqcn->alpha = 1;
+    dcqcn->alpha = config_of(dcqcn)->initial_alpha;
     dcqcn->alpha_due = dcqcn->cut_due = dcqcn->increase_due = TIME_NEVER;
     dcqcn->bytes_left = SETTING_OFF;
 }
@@ -72,6 +79,12 @@ cut(Dcqcn *dcqcn, SimTime now)
     dcqcn->cut_due = TIME_NEVER;
 }
 
+static double
+step_bps(const Dcqcn *dcqcn, int64_t setting, double automatic_share)
+{
+    return setting == SETTING_AUTO ? automatic_share * dcqcn->base.line_bps : (double)setting;
+}
+
 static void
 increase(Dcqcn *dcqcn)
 {
@@ -81,9 +94,10 @@ increase(Dcqcn *dcqcn)
     int64_t beyond = slower - config->fast_recovery_steps;
 
     if (beyond > 0)
-        dcqcn->target_bps += (double)config->rate_hai_bps * (double)(counts_bytes ? beyond : 1);
+        dcqcn->target_bps += step_bps(dcqcn, config->rate_hai_bps, HYPER_SHARE) *
+                             (double)(counts_bytes ? beyond : 1);
     else if (MAX(dcqcn->timer_stage, dcqcn->byte_stage) >= config->fast_recovery_steps)
-        dcqcn->target_bps += (double)config->rate_ai_bps;
+        dcqcn->target_bps += step_bps(dcqcn, config->rate_ai_bps, ADDITIVE_SHARE);
     dcqcn->target_bps = MIN(dcqcn->target_bps, dcqcn->base.line_bps);
 
     /* Halving would never quite close the gap. */
@@ -166,53 +180,83 @@ static const char *const notifications[] = {"ack", "cnp", NULL};
 
 static const Setting dcqcn_settings[] = {
     {"g", SETTING_FRACTION, AT(g), "1/256", "Weight of a new sample in alpha."},
-    {"alpha_interval", SETTING_TIME, AT(alpha_interval), "55us", "Period of the alpha timer.",
+    {"initial_alpha", SETTING_FRACTION, AT(initial_alpha), "1",
+     "Alpha at the first notification. A cut takes off alpha / 2 of the rate."},
+    {"alpha_interval", SETTING_TIME, AT(alpha_interval), "1us", "Period of the alpha timer.",
      .min = NS(100)},
-    {"cut_interval", SETTING_TIME, AT(cut_interval), "0s",
+    {"cut_interval", SETTING_TIME, AT(cut_interval), "4us",
      "Period at which notifications are acted on; 0 cuts on each one."},
     {"increase_interval", SETTING_TIME, AT(increase_interval), "55us",
      "Period of the rate increase timer.", .min = NS(100)},
-    {"byte_counter", SETTING_SIZE, AT(byte_counter), "10MB",
+    {"byte_counter", SETTING_SIZE, AT(byte_counter), "off",
      "Bytes sent for each increase by the byte counter.", ALLOW_OFF, .min = 1},
-    {"fast_recovery_steps", SETTING_COUNT, AT(fast_recovery_steps), "5",
+    {"fast_recovery_steps", SETTING_COUNT, AT(fast_recovery_steps), "1",
      "F: increases that leave the target rate alone."},
-    {"rate_ai", SETTING_RATE, AT(rate_ai_bps), "40Mbps", "Step of additive increase."},
-    {"rate_hai", SETTING_RATE, AT(rate_hai_bps), "400Mbps",
-     "Step of hyper increase. With a byte counter it grows with each stage, as in QCN."},
-    {"clamp_target", SETTING_FLAG, AT(clamp_target), "true",
+    {"rate_ai", SETTING_RATE, AT(rate_ai_bps), "auto",
+     "Step of additive increase; `auto` is 5 Mb/s for each 25 Gb/s of line rate.", ALLOW_AUTO},
+    {"rate_hai", SETTING_RATE, AT(rate_hai_bps), "auto",
+     "Step of hyper increase; `auto` is 50 Mb/s for each 25 Gb/s. With a byte counter it grows "
+     "with "
+     "each stage, as in QCN.",
+     ALLOW_AUTO},
+    {"clamp_target", SETTING_FLAG, AT(clamp_target), "false",
      "Lower the target rate on every cut, not only on the first after an increase."},
     {"notify", SETTING_CHOICE, AT(base.notify), "cnp",
      "Whether the receiver sends CNPs, or flags the ACK of each marked packet.",
      .choices = notifications},
-    {"cnp_interval", SETTING_TIME, AT(base.cnp_interval), "50us",
+    {"cnp_interval", SETTING_TIME, AT(base.cnp_interval), "4us",
      "Least time between two CNPs of a flow."},
     {"cnp_delay", SETTING_TIME, AT(base.cnp_delay), "0s",
      "Time that a receiver takes to make one."},
-    CC_MIN_RATE("100Mbps"),
+    CC_MIN_RATE("auto"),
     CC_WINDOW("unlimited"),
     CC_SCALE_WINDOW("false"),
     {NULL},
 };
 
 /* clang-format off */
+static const char *const paper_defaults[] = {
+    "alpha_interval", "55us",
+    "cut_interval", "0s",
+    "byte_counter", "10MB",
+    "fast_recovery_steps", "5",
+    "rate_ai", "40Mbps",
+    "rate_hai", "400Mbps",
+    "clamp_target", "true",
+    "cnp_interval", "50us",
+    "min_rate", "100Mbps",
+    NULL,
+};
+
 static const char *const connectx_defaults[] = {
-    "alpha_interval", "1us",
-    "cut_interval", "4us",
     "increase_interval", "300us",
-    "byte_counter", "off",
-    "fast_recovery_steps", "1",
     "rate_ai", "20Mbps",
     "rate_hai", "200Mbps",
-    "clamp_target", "false",
     "notify", "ack",
     "cnp_interval", "0s",
     "min_rate", "1Gbps",
     NULL,
 };
+
+/* The firmware gives the weight of the old alpha, 1019/1024, and counts bytes in units of 64. */
+static const char *const firmware_defaults[] = {
+    "g", "5/1024",
+    "initial_alpha", "1023/1024",
+    "increase_interval", "300us",
+    "byte_counter", "2097088B",
+    "rate_ai", "5Mbps",
+    "rate_hai", "50Mbps",
+    "min_rate", "1Mbps",
+    NULL,
+};
 /* clang-format on */
 
 static const CcProfile dcqcn_profiles[] = {
-    {"paper", "The algorithm and parameters of the paper.", (const char *const[]){NULL}},
+    {"scaled",
+     "[For any rate](defaults.md#dcqcn): it cuts as ConnectX does, and its steps follow the link.",
+     (const char *const[]){NULL}},
+    {"firmware", "What NVIDIA ships in ConnectX-4 and later, at every rate.", firmware_defaults},
+    {"paper", "The algorithm and parameters of the paper, which are for 40 Gb/s.", paper_defaults},
     {"connectx", "ConnectX-like, as in the ns-3 RDMA simulator at 100 Gb/s.", connectx_defaults},
     {NULL},
 };

@@ -3,6 +3,7 @@
  * A node's id is its place in the topology, and its ports count from 1. */
 #include "sim/results/files/writers.h"
 
+#include "sim/engine/ideal.h"
 #include "sim/results/files/merge.h"
 #include "sim/results/flow_result.h"
 
@@ -40,7 +41,7 @@ standalone_ns(const Network *network, uint32_t connection, int64_t bytes)
     int64_t packets = (bytes + profile->mtu - 1) / profile->mtu;
     int64_t header = network->world.framing.header_bytes + network->world.framing.gap_bytes;
 
-    return path_plain_round_trip(network, connection) / NS(1) +
+    return ideal_plain_round_trip(network, connection) / NS(1) +
            (int64_t)((__int128)(bytes + header * packets) * 8000000000 / spec->bottleneck_bps);
 }
 

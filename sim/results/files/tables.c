@@ -113,6 +113,24 @@ write_jobs(const Trial *trial, Output *output)
     }
 }
 
+/* What `auto` came to, among others. */
+static void
+write_thresholds(const Network *network, PortId id, Output *output)
+{
+    const PortConfig *config = network_port(network, id)->config;
+    bool has_buffer = network_switch(network, id.node) != NULL && network->subnet == NULL;
+
+    if (has_buffer)
+        csv_count(output, (uint64_t)config->buffer.size);
+    csv_empty(output, !has_buffer);
+    if (config->ecn.enabled) {
+        csv_count(output, (uint64_t)config->ecn.kmin);
+        csv_count(output, (uint64_t)config->ecn.kmax);
+    } else {
+        csv_empty(output, 2);
+    }
+}
+
 void
 write_ports(const Trial *trial, Output *output)
 {
@@ -122,7 +140,8 @@ write_ports(const Trial *trial, Output *output)
     csv_headings(output, "node,port,peer");
     for (unsigned i = 0; i < PORT_COUNTERS; i++)
         csv_text(output, port_counter_name(i));
-    csv_headings(output, "rate_bps,delay_ns,headroom_bytes,sonic_port");
+    csv_headings(output,
+                 "rate_bps,delay_ns,headroom_bytes,sonic_port,buffer_bytes,kmin_bytes,kmax_bytes");
     csv_end_row(output);
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         const Port *port = network_port(network, id);
@@ -135,6 +154,7 @@ write_ports(const Trial *trial, Output *output)
         csv_time(output, port->detail->cable_delay);
         csv_count(output, port->config->lossless != 0 ? (uint64_t)port->detail->headroom_bytes : 0);
         csv_text(output, port->config->origin != NULL ? port->config->origin->name : "");
+        write_thresholds(network, id, output);
         csv_end_row(output);
     }
 }

@@ -73,7 +73,9 @@ check_marking(const Network *network, const Switch *sw, PortId id)
     const PortConfig *config = network_port(network, id)->config;
     int64_t level = lone_pause_level(sw, config);
 
-    if (!config->ecn.enabled || config->lossless == 0 || config->ecn.kmin < level)
+    /* An automatic kmin is this high only beside a fault of the pool, which has been told. */
+    if (!config->ecn.enabled || config->ecn.auto_kmin || config->lossless == 0 ||
+        config->ecn.kmin < level)
         return NULL;
     return g_strdup_printf(
         "PFC pre-empts ECN at %s:%u: a sender is paused at %s, before marking starts "

@@ -3,6 +3,7 @@
 
 #include "sim/control/command.h"
 #include "sim/engine/record/counters.h"
+#include "sim/scenario/auto_sizes.h"
 #include "sim/scenario/doc_yaml.h"
 
 #include <string.h>
@@ -97,7 +98,8 @@ observe_switch(const Network *network, const Switch *sw, const PortConfig *stand
             bool lossless = config->lossless >> priority & 1;
             const Queue *queue = node_queue(&sw->node, port->index, priority);
             holds[REACHES_KMIN] |= config->ecn.enabled && queue->peak_bytes > config->ecn.kmin;
-            holds[REACHES_EITHER_KMIN] |= queue->peak_bytes > standard->ecn.kmin;
+            holds[REACHES_EITHER_KMIN] |=
+                queue->peak_bytes > auto_sizes_kmin(port->detail->nominal_bps);
             if (queue->rx_frames == 0)
                 continue;
             holds[MEETS_EITHER_PFC] |= lossless || (standard->lossless >> priority & 1);
@@ -150,14 +152,6 @@ observe(const Run *run, const PortConfig *standard, bool *holds)
     holds[TRACES] = scenario->traced->len > 0;
 }
 
-static const Doc *
-follow(const Doc *doc, char **steps)
-{
-    for (; doc != NULL && *steps != NULL; steps++)
-        doc = doc_get(doc, *steps);
-    return doc;
-}
-
 /* Whether any value in `doc` is spelt otherwise than in `standard`. */
 static bool
 differs(const Doc *doc, const Doc *standard)
@@ -175,10 +169,10 @@ differs(const Doc *doc, const Doc *standard)
 
 /* An algorithm's defaults depend on its profile, so there only what is turned on counts. */
 static bool
-is_changed(const Doc *owner, char **steps, const Doc *standard)
+is_changed(const Doc *owner, const char *path, const Doc *standard)
 {
-    const Doc *value = follow(owner, steps);
-    if (value == NULL || strcmp(steps[0], "cc") != 0)
+    const Doc *value = doc_get_path(owner, path);
+    if (value == NULL || !g_str_has_prefix(path, "cc."))
         return value != NULL && differs(value, standard);
     return !g_strv_contains((const char *const[]){"0s", "false", NULL}, value->text);
 }
@@ -187,18 +181,18 @@ static bool
 is_changed_anywhere(const Scenario *scenario, const char *path, const Doc *defaults)
 {
     const TopLevel *top = &scenario->top;
-    g_auto(GStrv) steps = g_strsplit(path, ".", -1);
-    const Doc *standard = follow(defaults, steps);
+    g_auto(GStrv) steps = g_strsplit(path, ".", 2);
+    const Doc *standard = doc_get_path(defaults, path);
     bool of_equipment = g_str_has_prefix(path, "switch.") || g_str_has_prefix(path, "host.");
     Doc *lists[] = {top->overrides, top->traffic, top->jobs};
 
     if (!of_equipment)
-        return is_changed(scenario->document->root, steps, standard);
+        return is_changed(scenario->document->root, path, standard);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (unsigned k = 0; k < doc_length(lists[i]); k++)
-            if (is_changed(doc_item(lists[i], k), steps + 1, standard))
+            if (is_changed(doc_item(lists[i], k), steps[1], standard))
                 return true;
-    return is_changed(doc_get(scenario->document->root, steps[0]), steps + 1, standard);
+    return is_changed(doc_get(scenario->document->root, steps[0]), steps[1], standard);
 }
 
 static void

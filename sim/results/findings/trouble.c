@@ -57,7 +57,7 @@ find_unfinished(const Run *run, GPtrArray *findings)
 
     if (run->outcome == OUTCOME_STALLED)
         notes_add(findings,
-                  "The run stalled: nothing was delivered for %s, and nothing was to come.",
+                  "The run stalled: nothing was delivered for %s, and nothing could change that.",
                   ABOUT(UNIT_TIME, run->stall_after));
     for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
         const Flow *flow = &run->scenario->flows.items[i];

@@ -38,8 +38,8 @@ const Setting ddp_keys[] = {
 };
 
 const char *const firmware_settings[] = {
-    "cc", "tos", "ack", "recovery", "cnp_priority", "cnp_dscp", "pacing_burst", "receive", "trust",
-    "dscp_to_prio", "pcp_to_prio", NULL};
+    "cc", "tos", "sets_ect", "ack", "recovery", "cnp_priority", "cnp_dscp", "pacing_burst", "receive",
+    "trust", "dscp_to_prio", "pcp_to_prio", NULL};
 /* clang-format on */
 
 /* As a path from the scenario's folder, or as it is if it is a URL. */

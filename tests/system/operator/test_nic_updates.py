@@ -108,7 +108,7 @@ def test_a_cordon_holds_messages_to_and_from_the_host(hicain):
     assert "ended before the update of 1 host did" in findings(cut_short)
 
 
-@pytest.mark.parametrize(("reboot", "outcome"), [("4ms", "completed"), ("1s", "failed")])
+@pytest.mark.parametrize(("reboot", "outcome"), [("4ms", "completed"), ("60s", "failed")])
 def test_a_flow_that_outlasts_the_drain_is_interrupted(hicain, reboot, outcome):
     entry = update(hicain, config(hicain, **ONLY_H1), reboot=reboot)
     run = hicain.run(

@@ -88,6 +88,7 @@ def test_set_tos_holds_for_later_connections_only(hicain):
 
 def test_check_follows_the_tos_that_a_flow_will_start_with(hicain):
     scenario = star(
+        host={"sets_ect": False},
         traffic=[flow(name="early"), flow(name="late", start="2ms")],
         timeline=[{"at": "1ms", "node": "h1", "cmd": "set_tos", "tos": 104}],
     )
@@ -241,7 +242,7 @@ def test_cnps_have_a_dscp_of_their_own(hicain):
     ("tos", "finding"), [(3, "ToS 3 is sent as CE"), (104, "ToS 104 is not ECN-capable")]
 )
 def test_a_tos_with_the_wrong_ecn_field_is_a_finding(hicain, tos, finding):
-    scenario = star(host={"tos": tos}, traffic=[flow()])
+    scenario = star(host={"tos": tos, "sets_ect": False}, traffic=[flow()])
     outcome = hicain("check", hicain.write(scenario))
 
     assert (outcome.status, finding in outcome.stdout) == (1, True)

@@ -68,7 +68,7 @@ def test_thresholds_are_kept_from_before_and_after_a_command(hicain):
     report = Report(hicain.run(INCAST, *sets(f"timeline=[{command}]")))
     port = report["ports"][report.ports.index("s0:0")]
     first, last = (report["settings"][port[key]] for key in ("firstSettings", "lastSettings"))
-    assert (first["kmax"], last["kmin"], last["kmax"]) == (200_000, 7_000, 70_000)
+    assert (first["kmax"], last["kmin"], last["kmax"]) == (1_600_000, 7_000, 70_000)
 
 
 def test_merged_samples_keep_the_totals(hicain):

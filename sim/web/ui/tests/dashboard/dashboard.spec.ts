@@ -59,7 +59,7 @@ test("forms change a busy port, and hicain-cli agrees", async ({ page, lab, cons
   await ecn.getByLabel("Kmin").fill("32KiB");
   await ecn.getByLabel("Pmax").fill("12.5");
   await apply(ecn);
-  expect(lab.cli("a", "ecn status 1")).toMatchObject({ kmin: 32768, kmax: 200000, pmax: 0.125 });
+  expect(lab.cli("a", "ecn status 1")).toMatchObject({ kmin: 32768, kmax: 160000, pmax: 0.125 });
 
   const buffer = card(page, "Buffer thresholds");
   await buffer.getByLabel("XOFF").fill("64KB");

@@ -48,7 +48,7 @@ test("a run's page leads with its outcome, and the slider, ports and flows explo
   );
   await expect(page.locator(".verdicts li").first()).toContainText("FAILpfc_pause_sent == 0");
   await expect(chart(page, "Queue depth of tor_b:0")).toContainText(
-    /ECN Kmin 5 KB.*Kmax 200 KB.*XOFF 30 KB/,
+    /ECN Kmin 15 KB.*Kmax 60 KB.*XOFF 30 KB/,
   );
   for (const title of [
     "Pauses",
