@@ -19,8 +19,6 @@ NOT_SHIPPED = \( -name '.*' -o -name '*[!A-Za-z0-9._+-]*' -o -name __pycache__ -
 include topo/local.mk
 include models/local.mk
 include sim/local.mk
-include sim/scenario/schema/local.mk
-include sim/cmd/manual/local.mk
 include scenarios/local.mk
 include tests/local.mk
 

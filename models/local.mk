@@ -1,127 +1,14 @@
 noinst_LIBRARIES += models/libmodels.a
-models_libmodels_a_SOURCES = \
-	%D%/core/agenda.c \
-	%D%/core/agenda.h \
-	%D%/core/arrivals.c \
-	%D%/core/arrivals.h \
-	%D%/core/frames.c \
-	%D%/core/frames.h \
-	%D%/core/framing.h \
-	%D%/core/heap.c \
-	%D%/core/heap.h \
-	%D%/core/histogram.c \
-	%D%/core/histogram.h \
-	%D%/core/journal.c \
-	%D%/core/journal.h \
-	%D%/core/link.c \
-	%D%/core/link.h \
-	%D%/core/mailbox.c \
-	%D%/core/mailbox.h \
-	%D%/core/node.c \
-	%D%/core/node.h \
-	%D%/core/packet.h \
-	%D%/core/port.h \
-	%D%/core/port_config.h \
-	%D%/core/port_store.c \
-	%D%/core/port_store.h \
-	%D%/core/prefetch.h \
-	%D%/core/queue.h \
-	%D%/core/random.c \
-	%D%/core/random.h \
-	%D%/core/setting.h \
-	%D%/core/simtime.h \
-	%D%/core/tap.c \
-	%D%/core/tap.h \
-	%D%/core/telemetry.c \
-	%D%/core/telemetry.h \
-	%D%/core/vector.c \
-	%D%/core/vector.h \
-	%D%/nic/cc/cc.h \
-	%D%/nic/cc/dcqcn.c \
-	%D%/nic/cc/dctcp.c \
-	%D%/nic/cc/hpcc.c \
-	%D%/nic/cc/none.c \
-	%D%/nic/cc/registry.c \
-	%D%/nic/cc/timely.c \
-	%D%/nic/cordon.c \
-	%D%/nic/cordon.h \
-	%D%/nic/gates.c \
-	%D%/nic/gates.h \
-	%D%/nic/host.c \
-	%D%/nic/host.h \
-	%D%/nic/intake.c \
-	%D%/nic/intake.h \
-	%D%/nic/ledger.c \
-	%D%/nic/ledger.h \
-	%D%/nic/profile.h \
-	%D%/nic/psn_set.c \
-	%D%/nic/psn_set.h \
-	%D%/nic/rate.c \
-	%D%/nic/rate.h \
-	%D%/nic/receiver.c \
-	%D%/nic/receiver.h \
-	%D%/nic/recovery.c \
-	%D%/nic/recovery.h \
-	%D%/nic/sender.c \
-	%D%/nic/sender.h \
-	%D%/nic/trace.c \
-	%D%/nic/trace.h \
-	%D%/subnet/agent.c \
-	%D%/subnet/agent.h \
-	%D%/subnet/attributes.c \
-	%D%/subnet/attributes.h \
-	%D%/subnet/configuration.c \
-	%D%/subnet/discovery.c \
-	%D%/subnet/manager.c \
-	%D%/subnet/manager.h \
-	%D%/subnet/phases.h \
-	%D%/subnet/smp.c \
-	%D%/subnet/smp.h \
-	%D%/switch/blame.c \
-	%D%/switch/blame.h \
-	%D%/switch/bridge.c \
-	%D%/switch/bridge.h \
-	%D%/switch/buffer.c \
-	%D%/switch/buffer.h \
-	%D%/switch/credits.c \
-	%D%/switch/credits.h \
-	%D%/switch/ecn.h \
-	%D%/switch/ets.c \
-	%D%/switch/ets.h \
-	%D%/switch/fdb.c \
-	%D%/switch/fdb.h \
-	%D%/switch/lanes.c \
-	%D%/switch/lanes.h \
-	%D%/switch/pfc.c \
-	%D%/switch/pfc.h \
-	%D%/switch/policy.c \
-	%D%/switch/policy.h \
-	%D%/switch/qos.c \
-	%D%/switch/qos.h \
-	%D%/switch/router.c \
-	%D%/switch/router.h \
-	%D%/switch/static_lft.c \
-	%D%/switch/static_lft.h \
-	%D%/switch/switch.c \
-	%D%/switch/switch.h \
-	%D%/switch/watchdog.c \
-	%D%/switch/watchdog.h \
-	%D%/traffic/collective.c \
-	%D%/traffic/collective.h \
-	%D%/traffic/patterns.c \
-	%D%/traffic/patterns.h \
-	%D%/traffic/sizes.c \
-	%D%/traffic/sizes.h \
-	%D%/traffic/workload.c \
-	%D%/traffic/workload.h \
-	%D%/wire/address.h \
-	%D%/wire/bytes.h \
-	%D%/wire/encode.c \
-	%D%/wire/encode.h \
-	%D%/wire/lrh.c \
-	%D%/wire/lrh.h \
-	%D%/wire/parse.c \
-	%D%/wire/parse.h
+models_libmodels_a_SOURCES =
 
+include %D%/core/local.mk
+include %D%/wire/local.mk
+include %D%/port/local.mk
+include %D%/switch/local.mk
+include %D%/cc/local.mk
+include %D%/transport/local.mk
+include %D%/nic/local.mk
+include %D%/workload/local.mk
+include %D%/infiniband/local.mk
+include %D%/rules/local.mk
 include %D%/live/local.mk
-include %D%/nic/rules/local.mk

@@ -1,6 +1,6 @@
 #include "models/core/node.h"
 
-#include "models/nic/rules/table.h"
+#include "models/rules/table.h"
 
 #include <string.h>
 

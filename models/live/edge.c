@@ -1,10 +1,10 @@
 /* From the switch out to a real endpoint. */
 #include "models/live/edge.h"
 
-#include "models/core/link.h"
-#include "models/core/queue.h"
+#include "models/infiniband/credits.h"
 #include "models/live/responder.h"
-#include "models/switch/credits.h"
+#include "models/port/link.h"
+#include "models/port/queue.h"
 #include "models/wire/bytes.h"
 #include "models/wire/encode.h"
 

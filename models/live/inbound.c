@@ -1,10 +1,10 @@
 /* From a real endpoint into the switch. */
 #include "models/live/edge.h"
 
-#include "models/core/link.h"
+#include "models/infiniband/lanes.h"
 #include "models/live/responder.h"
-#include "models/switch/lanes.h"
-#include "models/switch/static_lft.h"
+#include "models/live/static_lft.h"
+#include "models/port/link.h"
 #include "models/wire/address.h"
 #include "models/wire/bytes.h"
 

@@ -19,7 +19,7 @@ cordon_lift(Host *host, CordonCost *cost, SimTime now)
 {
     for (uint32_t i = 0; i < host->held.count; i++) {
         HeldMessage held = host->held.items[i];
-        host->ledger->messages[held.message].cordoned = now - held.since;
+        host->qp_table->messages[held.message].cordoned = now - held.since;
         cost->messages++;
         cost->time = MIN(cost->time + (now - held.since), TIME_HORIZON);
         sender_release(host, held.message, now);

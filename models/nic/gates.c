@@ -57,13 +57,13 @@ gates_count_firing(Host *host, Gate gate, SimTime now)
     const Workload *workload = host->node.world->workload;
 
     if (!(gate & GATE_TRIGGER)) {
-        if (++host->ledger->messages[gate].fired == workload->messages.items[gate].needs)
+        if (++host->qp_table->messages[gate].fired == workload->messages.items[gate].needs)
             sender_release(host, gate, now);
         return;
     }
 
     const Trigger *trigger = workload_trigger(workload, gate);
-    uint32_t firings = ++host->ledger->trigger_firings[gate & ~GATE_TRIGGER];
+    uint32_t firings = ++host->qp_table->trigger_firings[gate & ~GATE_TRIGGER];
     if (trigger->one_by_one && firings <= trigger->targets.count) {
         gates_fire(host, trigger->targets.items[firings - 1], now);
     } else if (!trigger->one_by_one && firings == trigger->needs) {

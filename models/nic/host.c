@@ -1,18 +1,18 @@
 #include "models/nic/host.h"
 
-#include "models/core/link.h"
 #include "models/core/prefetch.h"
-#include "models/core/queue.h"
+#include "models/infiniband/agent.h"
 #include "models/live/edge.h"
 #include "models/nic/gates.h"
-#include "models/nic/intake.h"
 #include "models/nic/receiver.h"
 #include "models/nic/recovery.h"
-#include "models/nic/rules/inspect.h"
+#include "models/nic/rx_buffer.h"
 #include "models/nic/sender.h"
-#include "models/subnet/agent.h"
-#include "models/switch/ets.h"
-#include "models/switch/pfc.h"
+#include "models/port/ets.h"
+#include "models/port/link.h"
+#include "models/port/pfc.h"
+#include "models/port/queue.h"
+#include "models/rules/inspect.h"
 #include "topo/routing/routes.h"
 
 #include <string.h>
@@ -69,11 +69,11 @@ host_reply(Host *host, unsigned port, unsigned priority, const Packet *packet, S
 static inline void
 line_up(Host *host, List *list, uint32_t entry)
 {
-    host->ledger->senders[entry - 1].next_ready = 0;
+    host->qp_table->senders[entry - 1].next_ready = 0;
     if (list->head == 0)
         list->head = entry;
     else
-        host->ledger->senders[list->tail - 1].next_ready = entry;
+        host->qp_table->senders[list->tail - 1].next_ready = entry;
     list->tail = entry;
 }
 
@@ -100,10 +100,10 @@ give_turn(Host *host, Turns *turns)
         if (turns->last_again != 0)
             line_up(host, &turns->list, turns->last);
         turns->last = turns->list.head;
-        turns->list.head = host->ledger->senders[turns->last - 1].next_ready;
+        turns->list.head = host->qp_table->senders[turns->last - 1].next_ready;
     }
     turns->last_again = 0;
-    return &host->ledger->senders[turns->last - 1];
+    return &host->qp_table->senders[turns->last - 1];
 }
 
 /* Returns the size of the frame sent, or 0 if the sender whose turn it was no longer has one. */
@@ -160,17 +160,17 @@ host_receive(Node *node, Packet *packet)
         packet->ingress_lane = packet->priority;
         credits_arrive(node, packet,
                        packet->dst == node->id && !packet_is_reply(packet) &&
-                           !intake_is_idle(host, packet->port),
+                           !rx_buffer_is_idle(host, packet->port),
                        NULL);
     }
     if (G_UNLIKELY(packet->dst != node->id)) {
         node_filter(node, packet);
     } else if (packet_is_reply(packet)) {
         sender_hear(host, packet);
-    } else if (G_LIKELY(intake_is_idle(host, packet->port))) {
+    } else if (G_LIKELY(rx_buffer_is_idle(host, packet->port))) {
         receiver_take(host, packet, packet->time);
     } else {
-        intake_add(host, packet);
+        rx_buffer_add(host, packet);
     }
 }
 
@@ -186,8 +186,8 @@ host_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
     case TIMER_PAUSE_REFRESH:
         pfc_refresh(node, &node->ports[index], now);
         break;
-    case TIMER_INTAKE:
-        intake_finish(host, index, now);
+    case TIMER_RX_BUFFER:
+        rx_buffer_finish(host, index, now);
         break;
     case TIMER_STOP:
         sender_stop(host, index, now);
@@ -202,11 +202,11 @@ host_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
         gates_fire_targets(host, index, now);
         break;
     case TIMER_RETRY:
-        recovery_check_timer(host, &host->ledger->senders[index], now);
+        recovery_check_timer(host, &host->qp_table->senders[index], now);
         break;
     case TIMER_PACE:
-        if (alarm_rings(&host->ledger->senders[index].pace_alarm, now))
-            sender_update(host, &host->ledger->senders[index], now);
+        if (alarm_rings(&host->qp_table->senders[index].pace_alarm, now))
+            sender_update(host, &host->qp_table->senders[index], now);
         break;
     case TIMER_CNP_INTERVAL:
         receiver_end_cnp_interval(host, index, now);
@@ -269,7 +269,7 @@ host_reroute(Node *node, SimTime now)
         memset(host->ports[port].ready, 0, sizeof host->ports[port].ready);
     for (uint32_t i = workload->first_outgoing[node->id];
          i < workload->first_outgoing[node->id + 1]; i++) {
-        Sender *sender = &host->ledger->senders[workload->outgoing[i]];
+        Sender *sender = &host->qp_table->senders[workload->outgoing[i]];
         if (!sender->started)
             continue;
         uint32_t port = host_choose_port(host, &workload->connections.items[sender->connection]);
@@ -284,7 +284,7 @@ static void
 host_link_changed(Node *node, Port *port, SimTime now)
 {
     if (port->detail->up) {
-        intake_review((Host *)node, port, now);
+        rx_buffer_review((Host *)node, port, now);
     } else {
         pfc_reset(node, port, now);
         FOR_EACH_PRIORITY (priority, ALL_PRIORITIES)
@@ -305,16 +305,16 @@ host_clear(Node *node)
 static void
 host_prefetch(const Node *node, const Packets *mail)
 {
-    const Ledger *ledger = ((const Host *)node)->ledger;
+    const QpTable *qp_table = ((const Host *)node)->qp_table;
 
     for (uint32_t i = 0; i < MIN(mail->count, PAIRS_PREFETCHED); i++) {
         const Packet *packet = &mail->items[i];
         if (!packet_is_forwarded(packet) || packet->connection == NO_CONNECTION)
             continue;
         if (packet_is_reply(packet))
-            prefetch_lines(&ledger->senders[packet->connection], sizeof(Sender));
+            prefetch_lines(&qp_table->senders[packet->connection], sizeof(Sender));
         else
-            prefetch_lines(&ledger->receivers[packet->connection], sizeof(Receiver));
+            prefetch_lines(&qp_table->receivers[packet->connection], sizeof(Receiver));
     }
 }
 
@@ -325,14 +325,15 @@ static const NodeOps inspecting_ops = {host_run_inspected, host_link_changed, ho
                                        host_clear};
 
 Host *
-host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config, Ledger *ledger)
+host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config,
+         QpTable *qp_table)
 {
     Host *host = node_new(sizeof(Host) + ports * sizeof(HostPort),
                           world->outside != NULL ? &live_host_ops : &host_ops, world, id, ports);
 
     host->node.latency = config->latency;
     host->ports = (HostPort *)(host + 1);
-    host->ledger = ledger;
+    host->qp_table = qp_table;
     host->config = *config;
     return host;
 }

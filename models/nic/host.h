@@ -5,21 +5,21 @@
 #pragma once
 
 #include "models/core/node.h"
-#include "models/nic/ledger.h"
+#include "models/nic/qp_table.h"
 
 /* How fast a host takes data off the wire. */
 typedef struct {
     int64_t rate_bps; /* off: as fast as it comes */
     int64_t xoff;
     int64_t xon;
-} IntakeConfig;
+} RxBufferConfig;
 
 typedef struct {
     SimTime latency;
     int64_t cnp_priority;
     int64_t cnp_dscp; /* auto */
     int64_t pacing_burst;
-    IntakeConfig intake;
+    RxBufferConfig rx_buffer;
 } HostConfig;
 
 /* Of slots, or of connections plus one. */
@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     Turns ready[PRIORITIES];
-    List intake;
+    List rx_buffer;
 } HostPort;
 
 /* One that a cordon keeps from starting. */
@@ -51,7 +51,7 @@ typedef struct {
 typedef struct {
     Node node;
     HostPort *ports;
-    Ledger *ledger;
+    QpTable *qp_table;
     SimTime last_progress; /* when it last took new data, or released a message */
     SimTime busy_until;    /* when its latest compute gap ends */
     uint32_t next_start;
@@ -61,7 +61,7 @@ typedef struct {
 
 /* Give every port its configuration and cable, then call host_start(). */
 Host *host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config,
-               Ledger *ledger);
+               QpTable *qp_table);
 void host_start(Host *host);
 
 /* From now on it sorts each frame by its port's map, and applies flow rules. */

@@ -34,7 +34,7 @@ selective_cap(const Connection *connection)
 void
 rate_start(Host *host, Sender *sender, SimTime now)
 {
-    const Connection *connection = &host->ledger->workload->connections.items[sender->connection];
+    const Connection *connection = &host->qp_table->workload->connections.items[sender->connection];
     const CcConfig *config = sender->profile->cc;
     double port_bps = (double)sender_port(host, sender)->detail->nominal_bps;
     CcState *cc = sender->cc;

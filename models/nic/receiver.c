@@ -25,7 +25,7 @@ reply_in(const Receiver *receiver, uint32_t connection, int64_t priority, SimTim
 void
 receiver_send_cnp(Host *host, uint32_t connection, SimTime now)
 {
-    const Receiver *receiver = &host->ledger->receivers[connection];
+    const Receiver *receiver = &host->qp_table->receivers[connection];
     const Framing *framing = &host->node.world->framing;
     const PortConfig *config = host->node.ports[receiver->port].config;
     Packet cnp = reply_in(receiver, connection, host->config.cnp_priority, now);
@@ -61,7 +61,7 @@ notify(Host *host, Receiver *receiver, uint32_t connection, SimTime now)
 void
 receiver_end_cnp_interval(Host *host, uint32_t connection, SimTime now)
 {
-    Receiver *receiver = &host->ledger->receivers[connection];
+    Receiver *receiver = &host->qp_table->receivers[connection];
 
     receiver->cnp_blocked = false;
     /* Once all has arrived there is nothing left to slow down. */
@@ -192,7 +192,7 @@ take_datagram(Host *host, Receiver *receiver, const Packet *packet, SimTime now)
 void
 receiver_take(Host *host, const Packet *packet, SimTime now)
 {
-    Receiver *receiver = &host->ledger->receivers[packet->connection];
+    Receiver *receiver = &host->qp_table->receivers[packet->connection];
     PacketKind answer = PACKET_ACK;
     bool answers = packet->flags & PACKET_WANTS_ACK;
 

@@ -177,7 +177,7 @@ note(Host *host, const Sender *sender, EventKind kind, SimTime now)
 static void
 give_up(Host *host, Sender *sender, SimTime now)
 {
-    MessageState *state = &host->ledger->messages[sender->oldest];
+    MessageState *state = &host->qp_table->messages[sender->oldest];
 
     sender_settle(host, sender, now);
     state->status = MESSAGE_FAILED;
@@ -203,7 +203,7 @@ time_out(Host *host, Sender *sender, SimTime now)
 {
     const FlowProfile *profile = sender->profile;
 
-    host->ledger->messages[sender->oldest].timeouts++;
+    host->qp_table->messages[sender->oldest].timeouts++;
     if (backs_off(sender) ? sender->waited >= LAST_RETRY_AFTER
                           : sender->retries >= profile->recovery.retries) {
         give_up(host, sender, now);

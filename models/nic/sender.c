@@ -1,10 +1,10 @@
 #include "models/nic/sender.h"
 
-#include "models/core/link.h"
 #include "models/nic/cordon.h"
 #include "models/nic/gates.h"
 #include "models/nic/rate.h"
 #include "models/nic/recovery.h"
+#include "models/port/link.h"
 
 #include <string.h>
 
@@ -47,8 +47,8 @@ static uint32_t
 message_with(const Host *host, const Sender *sender, uint32_t psn)
 {
     uint32_t message = sender->oldest;
-    while (psn >= host->ledger->messages[message].end_psn)
-        message = host->ledger->workload->messages.items[message].next;
+    while (psn >= host->qp_table->messages[message].end_psn)
+        message = host->qp_table->workload->messages.items[message].next;
     return message;
 }
 
@@ -74,11 +74,11 @@ account_packet(Host *host, Sender *sender, uint32_t psn, SimTime now)
     SimTime free_at = sender_port(host, sender)->free_at;
 
     if (G_UNLIKELY(psn < sender->fresh_psn)) {
-        MessageState *state = &host->ledger->messages[message_with(host, sender, psn)];
+        MessageState *state = &host->qp_table->messages[message_with(host, sender, psn)];
         state->retransmits++;
         state->waits[DELAY_RECOVERY] += free_at - sender->busy_until;
     } else if (now > sender->busy_until) {
-        account_wait(host, sender, &host->ledger->messages[message_with(host, sender, psn)], true,
+        account_wait(host, sender, &host->qp_table->messages[message_with(host, sender, psn)], true,
                      now);
     }
     sender->busy_until = free_at;
@@ -91,7 +91,7 @@ sender_settle(Host *host, Sender *sender, SimTime now)
         now <= sender->busy_until)
         return;
 
-    MessageState *state = &host->ledger->messages[sender->oldest];
+    MessageState *state = &host->qp_table->messages[sender->oldest];
     if (sender->retries > 0 || sender->next_psn < sender->fresh_psn)
         state->waits[DELAY_RECOVERY] += now - sender->busy_until;
     else if (sender->next_psn < sender->posted_psn)
@@ -105,16 +105,16 @@ take_oldest(Host *host, Sender *sender, uint32_t message)
     sender->oldest = message;
     if (message == NO_MESSAGE)
         return;
-    sender->oldest_first_psn = host->ledger->workload->messages.items[message].first_psn;
-    sender->oldest_end_psn = host->ledger->messages[message].end_psn;
+    sender->oldest_first_psn = host->qp_table->workload->messages.items[message].first_psn;
+    sender->oldest_end_psn = host->qp_table->messages[message].end_psn;
 }
 
 static void
 finish_messages(Host *host, Sender *sender, SimTime now)
 {
     while (sender->oldest != NO_MESSAGE && sender->acked_psn >= sender->oldest_end_psn) {
-        const Message *message = &host->ledger->workload->messages.items[sender->oldest];
-        MessageState *state = &host->ledger->messages[sender->oldest];
+        const Message *message = &host->qp_table->workload->messages.items[sender->oldest];
+        MessageState *state = &host->qp_table->messages[sender->oldest];
 
         state->status = MESSAGE_DONE;
         state->ended_at = now;
@@ -131,9 +131,9 @@ static void
 describe_edge(const Host *host, const Sender *sender, Packet *packet)
 {
     uint32_t index = message_with(host, sender, packet->psn);
-    const Message *message = &host->ledger->workload->messages.items[index];
+    const Message *message = &host->qp_table->workload->messages.items[index];
     bool first = packet->psn == message->first_psn;
-    bool last = packet->psn + 1 == host->ledger->messages[index].end_psn;
+    bool last = packet->psn + 1 == host->qp_table->messages[index].end_psn;
 
     packet->flags = (first ? PACKET_FIRST : 0) | (last ? PACKET_LAST : 0);
     packet->size =
@@ -217,11 +217,11 @@ sender_take_turn(Host *host, Sender *sender, SimTime now)
 void
 sender_hear(Host *host, const Packet *reply)
 {
-    Sender *sender = &host->ledger->senders[reply->connection];
+    Sender *sender = &host->qp_table->senders[reply->connection];
     SimTime now = reply->time;
 
     if (G_LIKELY(sender->oldest != NO_MESSAGE && !sender->failed)) {
-        MessageState *state = &host->ledger->messages[sender->oldest];
+        MessageState *state = &host->qp_table->messages[sender->oldest];
         uint32_t acked_before = sender->acked_psn;
 
         if (reply->kind != PACKET_CNP)
@@ -242,7 +242,7 @@ sender_hear(Host *host, const Packet *reply)
 static void
 start(Host *host, Sender *sender, SimTime now)
 {
-    const Connection *connection = &host->ledger->workload->connections.items[sender->connection];
+    const Connection *connection = &host->qp_table->workload->connections.items[sender->connection];
     const FlowProfile *profile = sender->profile;
     uint32_t port = host->node.port_count > 1 ? host_choose_port(host, connection) : 0;
 
@@ -258,9 +258,9 @@ start(Host *host, Sender *sender, SimTime now)
 void
 sender_release(Host *host, uint32_t message, SimTime now)
 {
-    const Message *messages = host->ledger->workload->messages.items;
-    MessageState *states = host->ledger->messages;
-    Sender *sender = &host->ledger->senders[messages[message].connection];
+    const Message *messages = host->qp_table->workload->messages.items;
+    MessageState *states = host->qp_table->messages;
+    Sender *sender = &host->qp_table->senders[messages[message].connection];
 
     if (cordon_holds(host, message, now))
         return;
@@ -289,9 +289,9 @@ sender_release(Host *host, uint32_t message, SimTime now)
 void
 sender_stop(Host *host, uint32_t message, SimTime now)
 {
-    MessageState *state = &host->ledger->messages[message];
+    MessageState *state = &host->qp_table->messages[message];
     Sender *sender =
-        &host->ledger->senders[host->ledger->workload->messages.items[message].connection];
+        &host->qp_table->senders[host->qp_table->workload->messages.items[message].connection];
 
     if (state->status != MESSAGE_RELEASED || sender->fresh_psn == state->end_psn)
         return;

@@ -4,7 +4,7 @@
  * other one goes and the spacing doubles. Tracing never changes what a sender does. */
 #pragma once
 
-#include "models/nic/ledger.h"
+#include "models/nic/qp_table.h"
 
 SenderWatch *trace_watch(Sender *sender);
 void trace_rtt(Sender *sender, SimTime rtt);

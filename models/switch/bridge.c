@@ -1,8 +1,8 @@
 #include "models/switch/bridge.h"
 
 #include "models/live/edge.h"
-#include "models/traffic/workload.h"
 #include "models/wire/address.h"
+#include "models/workload/workload.h"
 
 Bridge *
 bridge_new(const Node *node, FdbConfig config)

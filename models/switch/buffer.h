@@ -7,7 +7,7 @@
  * first bit out, so one that finds its egress idle takes no room. */
 #pragma once
 
-#include "models/switch/pfc.h"
+#include "models/port/pfc.h"
 
 typedef struct {
     int64_t pool_bytes;

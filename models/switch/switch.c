@@ -1,16 +1,16 @@
 #include "models/switch/switch.h"
 
-#include "models/core/link.h"
 #include "models/core/prefetch.h"
-#include "models/core/queue.h"
-#include "models/nic/rules/inspect.h"
-#include "models/subnet/agent.h"
-#include "models/switch/blame.h"
+#include "models/infiniband/agent.h"
+#include "models/live/static_lft.h"
+#include "models/port/ets.h"
+#include "models/port/link.h"
+#include "models/port/pause_root.h"
+#include "models/port/queue.h"
+#include "models/port/watchdog.h"
+#include "models/rules/inspect.h"
 #include "models/switch/ecn.h"
-#include "models/switch/ets.h"
 #include "models/switch/policy.h"
-#include "models/switch/static_lft.h"
-#include "models/switch/watchdog.h"
 
 static void
 add_telemetry(Node *node, const Port *port, Packet *packet, SimTime now)
@@ -53,7 +53,8 @@ pause_ingress(Switch *sw, const Packet *packet, unsigned group, const Port *egre
 
     /* With nothing held, no departure would ever end the pause. */
     if (!(ingress->pausing >> group & 1) && account->shared_bytes + account->headroom_bytes > 0)
-        pfc_hold(node, ingress, group, blame_egress(node, ingress, group, egress), packet->time);
+        pfc_hold(node, ingress, group, pause_root_egress(node, ingress, group, egress),
+                 packet->time);
 }
 
 static void
@@ -442,7 +443,7 @@ switch_link_changed(Node *node, Port *port, SimTime now)
     FOR_EACH_PRIORITY (priority, port->detail->up ? port->config->lossless : 0)
         if (!buffer_may_resume(node, port->config, node_queue(node, port->index, priority),
                                sw->buffer.free_bytes))
-            pfc_hold(node, port, priority, blame_egress(node, port, priority, port), now);
+            pfc_hold(node, port, priority, pause_root_egress(node, port, priority, port), now);
     router_links_changed(&sw->router, node);
     if (sw->bridge != NULL)
         bridge_links_changed(sw->bridge, node, now);

@@ -1,7 +1,7 @@
 /* Reading and writing headers, and the transport headers that RoCE and InfiniBand share. */
 #pragma once
 
-#include "models/traffic/workload.h"
+#include "models/workload/workload.h"
 
 #include <string.h>
 

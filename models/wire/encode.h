@@ -5,7 +5,7 @@
  * Payloads are zeros, telemetry is left out, and there is no FCS. */
 #pragma once
 
-#include "models/traffic/workload.h"
+#include "models/workload/workload.h"
 
 enum {
     ENCODE_MAX_BYTES = LARGEST_FRAME_BYTES + 128

@@ -2,7 +2,7 @@
  * and 7.8). */
 #pragma once
 
-#include "models/traffic/workload.h"
+#include "models/workload/workload.h"
 
 /* `mad` is an SMP's, and otherwise NULL. Returns the length. */
 size_t lrh_encode(const Workload *workload, const Packet *packet, const uint8_t *mad,

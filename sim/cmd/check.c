@@ -1,9 +1,9 @@
 #include "sim/cmd/cmd.h"
 #include "sim/cmd/console.h"
 #include "sim/control/command.h"
-#include "sim/engine/adapters.h"
-#include "sim/results/findings/findings.h"
-#include "sim/scenario/operator/fetch.h"
+#include "sim/diagnose/findings.h"
+#include "sim/import/fetch.h"
+#include "sim/network/adapters.h"
 
 #include <stdio.h>
 
@@ -25,7 +25,7 @@ play_markings(Network *network)
         for (uint32_t k = 0; k < scenario->workload.starts.count; k++) {
             const Start *start = &scenario->workload.starts.items[k];
             if (start->time < action->time && !(start->gate & GATE_TRIGGER))
-                network->ledger.senders[scenario->workload.messages.items[start->gate].connection]
+                network->qp_table.senders[scenario->workload.messages.items[start->gate].connection]
                     .started = true;
         }
         if (step != NULL)

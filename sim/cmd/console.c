@@ -1,9 +1,9 @@
 #include "sim/cmd/console.h"
 
 #include "sim/cmd/cmd.h"
+#include "sim/report/report.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/flow_result.h"
-#include "sim/results/report/report.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Results as text for people, on standard output. */
 #pragma once
 
-#include "sim/results/trial.h"
+#include "sim/study/trial.h"
 
 void console_summary(const Trial *trial, const json_t *summary);
 void console_findings(const GPtrArray *findings);

@@ -1,5 +1,5 @@
 #include "sim/cmd/cmd.h"
-#include "sim/results/diff/compare.h"
+#include "sim/study/diff/compare.h"
 #include "topo/text/notes.h"
 
 #include <stdio.h>

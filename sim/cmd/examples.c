@@ -2,7 +2,7 @@
 #include "sim/cmd/cmd.h"
 #include "sim/cmd/example_files.h"
 #include "sim/cmd/scenario_files.h"
-#include "sim/results/sweep/store.h"
+#include "sim/study/sweep/store.h"
 #include "topo/text/notes.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "sim/scenario/import/import.h"
+#include "sim/import/import.h"
 #include "sim/cmd/cmd.h"
 #include "sim/results/files/single_file.h"
 

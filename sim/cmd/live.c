@@ -1,13 +1,13 @@
-#include "models/switch/credits.h"
+#include "models/infiniband/credits.h"
 #include "models/wire/address.h"
 #include "sim/cmd/session_results.h"
 #include "sim/control/handlers.h"
-#include "sim/engine/json_text.h"
+#include "sim/document/json_text.h"
+#include "sim/import/fetch.h"
 #include "sim/live/log.h"
 #include "sim/live/realtime.h"
 #include "sim/live/unix_socket.h"
 #include "sim/results/files/folder.h"
-#include "sim/scenario/operator/fetch.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -130,7 +130,8 @@ print_map(const Realtime *realtime)
 
     printf("%s is live. Hosts:\n", realtime->session->study->name);
     for (uint32_t i = 0; i < outside->edge_count; i++)
-        print_address(network, outside->edges[i].host->node.id, realtime->jacks[i].listener.path);
+        print_address(network, outside->edges[i].host->node.id,
+                      realtime->port_sockets[i].listener.path);
     for (uint32_t id = 0; network->subnet == NULL && id < network->node_count; id++)
         if (network_host(network, id) != NULL && !scenario_is_live(network->scenario, id) &&
             simulated++ < MOST_SIMULATED_SHOWN)

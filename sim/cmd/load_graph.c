@@ -2,7 +2,7 @@
 
 #include "sim/cmd/cmd.h"
 #include "sim/cmd/scenario_files.h"
-#include "sim/scenario/doc_yaml.h"
+#include "sim/document/doc_yaml.h"
 #include "sim/scenario/scenario.h"
 #include "topo/formats/formats.h"
 

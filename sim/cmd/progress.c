@@ -40,7 +40,7 @@ progress_report(const Run *run, SimTime now, void *data)
         return !interrupted;
 
     for (uint32_t i = 0; i < scenario->flows.count; i++)
-        done += run->network->ledger.messages[scenario->flows.items[i].first_message].status ==
+        done += run->network->qp_table.messages[scenario->flows.items[i].first_message].status ==
                 MESSAGE_DONE;
     (void)fprintf(stderr, CLEAR_LINE "%s simulated, %u of %u flows finished",
                   units_round(UNIT_TIME, (double)now, 5).text, done, scenario->flows.count);

@@ -2,7 +2,7 @@
  * A second Ctrl-C ends the program at once. */
 #pragma once
 
-#include "sim/engine/run.h"
+#include "sim/control/run.h"
 
 typedef struct {
     bool on_terminal;

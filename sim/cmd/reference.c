@@ -1,9 +1,9 @@
 /* Prints the reference page from the same tables that the loader reads. */
 #include "sim/cmd/cmd.h"
 
-#include "models/traffic/patterns.h"
+#include "models/workload/patterns.h"
 #include "sim/control/command.h"
-#include "sim/engine/record/counters.h"
+#include "sim/network/record/counters.h"
 #include "sim/results/metrics.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/operator/package.h"

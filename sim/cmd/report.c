@@ -1,4 +1,4 @@
-#include "sim/results/report/report.h"
+#include "sim/report/report.h"
 #include "sim/cmd/cmd.h"
 #include "sim/results/files/single_file.h"
 #include "sim/web/ui/pages.h"

@@ -1,8 +1,8 @@
-#include "sim/cmd/conduct.h"
 #include "sim/cmd/console.h"
-#include "sim/cmd/job.h"
-#include "sim/engine/ranks.h"
-#include "sim/scenario/operator/fetch.h"
+#include "sim/cmd/mpi_launch.h"
+#include "sim/cmd/study_runner.h"
+#include "sim/engine/processes.h"
+#include "sim/import/fetch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,11 +73,11 @@ parse(char ***arguments, Options *given, GError **error)
 static bool
 choose_engine(const Options *options, EngineOptions *engine, GError **error)
 {
-    *engine = (EngineOptions){(uint64_t)options->shuffle, 1, ranks_count() > 1};
-    if ((engine->spans_ranks || options->shuffle != 0) && options->threads == NULL)
+    *engine = (EngineOptions){(uint64_t)options->shuffle, 1, processes_count() > 1};
+    if ((engine->spans_processes || options->shuffle != 0) && options->threads == NULL)
         return true;
-    return conduct_read_threads(options->threads, &engine->threads, error) &&
-           (!engine->spans_ranks || engine->threads == 1 ||
+    return study_runner_read_threads(options->threads, &engine->threads, error) &&
+           (!engine->spans_processes || engine->threads == 1 ||
             fail_at(error, (Place){"--threads"},
                     "each rank has one thread; start a rank for each core"));
 }
@@ -86,25 +86,25 @@ static ExitStatus
 run(const char *path, Options *options, GError **error)
 {
     gint64 began = g_get_monotonic_time();
-    Conduct conduct = {NULL, options->export != NULL, {0}, tell_trial, tell_joint};
+    StudyRunner runner = {NULL, options->export != NULL, {0}, tell_trial, tell_joint};
     g_autoptr(Study) study =
-        choose_engine(options, &conduct.engine, error)
+        choose_engine(options, &runner.engine, error)
             ? study_load(path, (const char *const *)options->assignments, options->seed, error)
             : NULL;
 
-    if (ranks_own() != 0) {
-        job_follow(study, &conduct.engine, conduct.exports_ns3, g_steal_pointer(error));
+    if (processes_own() != 0) {
+        mpi_launch_follow(study, &runner.engine, runner.exports_ns3, g_steal_pointer(error));
         return EXIT_OK;
     }
     if (study == NULL)
         return EXIT_BAD_INPUT;
     if (options->folder == NULL)
-        options->folder = conduct_folder_for("results", study);
-    conduct.folder = options->folder;
+        options->folder = study_runner_folder_for("results", study);
+    runner.folder = options->folder;
 
-    ExitStatus status = conduct_study(study, &conduct, error);
+    ExitStatus status = study_runner_run(study, &runner, error);
     if (*error == NULL)
-        console_where(conduct.folder, began);
+        console_where(runner.folder, began);
     return status;
 }
 
@@ -116,7 +116,8 @@ cmd_run(char ***arguments, GError **error)
     if (!parse(arguments, &options, error))
         return EXIT_BAD_INPUT;
 
-    ExitStatus status = job_join(error) ? run((*arguments)[1], &options, error) : EXIT_BAD_INPUT;
-    job_leave();
+    ExitStatus status =
+        mpi_launch_join(error) ? run((*arguments)[1], &options, error) : EXIT_BAD_INPUT;
+    mpi_launch_leave();
     return status;
 }

@@ -1,8 +1,8 @@
 #include "sim/cmd/session_results.h"
 
 #include "sim/cmd/console.h"
-#include "sim/engine/json_text.h"
-#include "sim/engine/record/counters.h"
+#include "sim/document/json_text.h"
+#include "sim/network/record/counters.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/files/writers.h"
 

@@ -1,12 +1,12 @@
-#include "sim/cmd/conduct.h"
 #include "sim/cmd/console.h"
 #include "sim/cmd/progress.h"
+#include "sim/cmd/study_runner.h"
 #include "sim/cmd/sweep_console.h"
-#include "sim/results/report/report.h"
-#include "sim/results/sweep/batch.h"
-#include "sim/results/sweep/manifest.h"
-#include "sim/results/sweep/store.h"
-#include "sim/scenario/operator/fetch.h"
+#include "sim/import/fetch.h"
+#include "sim/report/report.h"
+#include "sim/study/sweep/batch.h"
+#include "sim/study/sweep/manifest.h"
+#include "sim/study/sweep/store.h"
 
 enum {
     MOST_JOBS = 1000
@@ -143,15 +143,15 @@ conclude(const Batch *batch, const Share *share, const Display *display, GError 
     if (is_idle_rank && share->rank > 0)
         return EXIT_OK;
 
-    g_autoptr(Harvest) harvest = harvest_gather(sweep);
+    g_autoptr(SweepResults) results = sweep_results_gather(sweep);
     /* Another rank is about to try a crashed point again. */
-    if (harvest == NULL || (is_idle_rank && harvest_worst(harvest) == GRADE_CRASHED))
+    if (results == NULL || (is_idle_rank && sweep_results_worst(results) == GRADE_CRASHED))
         return leave_to_others(batch, share, display);
-    if (!harvest_write_tables(harvest, error) || !report_write_sweep(sweep->folder, error))
+    if (!sweep_results_write_tables(results, error) || !report_write_sweep(sweep->folder, error))
         return EXIT_SYSTEM;
-    sweep_console_summary(harvest);
+    sweep_console_summary(results);
     console_where(sweep->folder, display->progress.began);
-    return status_of(harvest_worst(harvest));
+    return status_of(sweep_results_worst(results));
 }
 
 static ExitStatus
@@ -198,7 +198,7 @@ cmd_sweep(char ***arguments, GError **error)
     if (columns == NULL)
         return EXIT_BAD_INPUT;
     if (options.folder == NULL) {
-        g_autofree char *named = conduct_folder_for("results", grid->study);
+        g_autofree char *named = study_runner_folder_for("results", grid->study);
         options.folder = g_strconcat(named, "-sweep", NULL);
     }
 

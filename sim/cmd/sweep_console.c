@@ -1,6 +1,6 @@
 #include "sim/cmd/sweep_console.h"
 
-#include "sim/results/sweep/store.h"
+#include "sim/study/sweep/store.h"
 #include "topo/text/notes.h"
 
 #include <math.h>
@@ -13,9 +13,9 @@ enum {
 };
 
 static void
-print_outcomes(const Harvest *harvest)
+print_outcomes(const SweepResults *results)
 {
-    const GPtrArray *records = harvest->records;
+    const GPtrArray *records = results->records;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
     for (const char *const *name = outcome_names; *name != NULL; name++)
@@ -24,7 +24,7 @@ print_outcomes(const Harvest *harvest)
     g_strv_builder_add(builder, RECORD_CRASHED);
     g_auto(GStrv) names = g_strv_builder_end(builder);
 
-    printf("%s: %u point%s", harvest->sweep->grid->study->name, records->len,
+    printf("%s: %u point%s", results->sweep->grid->study->name, records->len,
            notes_plural(records->len));
     for (char **name = names; *name != NULL; name++) {
         unsigned count = 0;
@@ -37,10 +37,10 @@ print_outcomes(const Harvest *harvest)
 }
 
 static char *
-describe_mean(const Harvest *harvest, unsigned setting, unsigned index)
+describe_mean(const SweepResults *results, unsigned setting, unsigned index)
 {
-    Interval interval = harvest_interval(harvest, setting, index);
-    Unit unit = column_at(harvest->sweep->columns, index)->unit;
+    Interval interval = sweep_results_interval(results, setting, index);
+    Unit unit = column_at(results->sweep->columns, index)->unit;
     double scale = unit == UNIT_TIME ? 1000 : 1;
 
     if (interval.count == 0)
@@ -81,45 +81,45 @@ add_axis(GPtrArray *lines, const Grid *grid, unsigned index)
 }
 
 static void
-add_means(GPtrArray *lines, const Harvest *harvest, unsigned column)
+add_means(GPtrArray *lines, const SweepResults *results, unsigned column)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
 
-    g_ptr_array_add(cells, column_caption(column_at(harvest->sweep->columns, column)));
+    g_ptr_array_add(cells, column_caption(column_at(results->sweep->columns, column)));
     for (unsigned setting = 0; cells->len < lines->len; setting++)
-        g_ptr_array_add(cells, describe_mean(harvest, setting, column));
+        g_ptr_array_add(cells, describe_mean(results, setting, column));
     add_column(lines, cells);
 }
 
 /* Those that --measure names, in its order, or else the usual ones. */
 static void
-add_figures(GPtrArray *lines, const Harvest *harvest)
+add_figures(GPtrArray *lines, const SweepResults *results)
 {
     static const FixedColumn usual[] = {COLUMN_FCT_MEAN, COLUMN_FCT_P99, COLUMN_GOODPUT,
                                         COLUMN_DROPS, COLUMN_PAUSES};
-    const GArray *columns = harvest->sweep->columns;
+    const GArray *columns = results->sweep->columns;
     unsigned added = 0;
 
     for (unsigned rank = 1; rank == added + 1; rank++)
         for (unsigned i = 0; i < columns->len; i++)
             if (column_at(columns, i)->rank == rank) {
-                add_means(lines, harvest, i);
+                add_means(lines, results, i);
                 added++;
             }
     for (size_t i = 0; added == 0 && i < G_N_ELEMENTS(usual); i++)
-        add_means(lines, harvest, usual[i]);
+        add_means(lines, results, usual[i]);
 }
 
 static void
-print_means(const Harvest *harvest)
+print_means(const SweepResults *results)
 {
-    const Grid *grid = harvest->sweep->grid;
+    const Grid *grid = results->sweep->grid;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 
     g_ptr_array_set_size(lines, 1 + MIN(grid->setting_count, MOST_SETTINGS));
     for (unsigned i = 0; i < grid->axes->len + (grid_run(grid, 0)->variant != NULL); i++)
         add_axis(lines, grid, i);
-    add_figures(lines, harvest);
+    add_figures(lines, results);
 
     if (grid->study->seed_count > 1)
         printf("Means over %u seeds, with 95%% confidence intervals:\n", grid->study->seed_count);
@@ -130,25 +130,25 @@ print_means(const Harvest *harvest)
 }
 
 static void
-print_idle_axes(const Harvest *harvest)
+print_idle_axes(const SweepResults *results)
 {
-    const Grid *grid = harvest->sweep->grid;
+    const Grid *grid = results->sweep->grid;
 
     for (unsigned i = 0; i < grid->axes->len; i++)
-        if (harvest_axis_is_idle(harvest, grid_axis(grid, i)))
+        if (sweep_results_axis_is_idle(results, grid_axis(grid, i)))
             printf("Varying %s changed no figure in " SWEEP_TABLE ".\n", grid_axis(grid, i)->key);
 }
 
 static void
-print_failed_points(const Harvest *harvest)
+print_failed_points(const SweepResults *results)
 {
     unsigned failed = 0;
 
-    for (unsigned point = 0; point < harvest->records->len; point++) {
-        const Record *record = harvest->records->pdata[point];
+    for (unsigned point = 0; point < results->records->len; point++) {
+        const Record *record = results->records->pdata[point];
         if (record->grade == GRADE_GOOD || ++failed > MOST_FAILURES)
             continue;
-        g_autofree char *label = grid_label(harvest->sweep->grid, point, LABEL_POINT);
+        g_autofree char *label = grid_label(results->sweep->grid, point, LABEL_POINT);
         printf("%s  %u%s%s: %s\n", failed == 1 ? "Points that failed:\n" : "", point,
                *label != '\0' ? ", " : "", label, record->reason);
     }
@@ -157,13 +157,13 @@ print_failed_points(const Harvest *harvest)
 }
 
 static void
-print_failed_verdicts(const Harvest *harvest)
+print_failed_verdicts(const SweepResults *results)
 {
-    const Grid *grid = harvest->sweep->grid;
+    const Grid *grid = results->sweep->grid;
     unsigned failed = 0;
 
     for (unsigned cell = 0; cell < grid->cell_count; cell++) {
-        const GPtrArray *verdicts = harvest->verdicts->pdata[cell];
+        const GPtrArray *verdicts = results->verdicts->pdata[cell];
         g_autofree char *label = grid_label(grid, cell * grid->study->points->len, LABEL_CELL);
         for (unsigned i = 0; i < verdicts->len; i++) {
             const Verdict *verdict = verdicts->pdata[i];
@@ -179,11 +179,11 @@ print_failed_verdicts(const Harvest *harvest)
 }
 
 void
-sweep_console_summary(const Harvest *harvest)
+sweep_console_summary(const SweepResults *results)
 {
-    print_outcomes(harvest);
-    print_means(harvest);
-    print_idle_axes(harvest);
-    print_failed_points(harvest);
-    print_failed_verdicts(harvest);
+    print_outcomes(results);
+    print_means(results);
+    print_idle_axes(results);
+    print_failed_points(results);
+    print_failed_verdicts(results);
 }

@@ -1,7 +1,7 @@
 /* What `sweep` prints when all its points are done. */
 #pragma once
 
-#include "sim/results/sweep/harvest.h"
+#include "sim/study/sweep/sweep_results.h"
 
 /* The means of the main figures for each setting, and what failed. */
-void sweep_console_summary(const Harvest *harvest);
+void sweep_console_summary(const SweepResults *results);

@@ -1,8 +1,8 @@
-#include "sim/cmd/conduct.h"
 #include "sim/cmd/scenario_files.h"
+#include "sim/cmd/study_runner.h"
+#include "sim/import/fetch.h"
 #include "sim/results/files/single_file.h"
-#include "sim/results/junit.h"
-#include "sim/scenario/operator/fetch.h"
+#include "sim/study/junit.h"
 #include "topo/text/files_read.h"
 
 typedef struct {
@@ -91,17 +91,17 @@ run_file(Suite *suite, GError **error)
     }
 
     g_autofree char *folder =
-        suite->folder != NULL ? conduct_folder_for(suite->folder, study) : NULL;
+        suite->folder != NULL ? study_runner_folder_for(suite->folder, study) : NULL;
     if (folder != NULL && !g_hash_table_add(suite->folders, g_strdup(folder))) {
         error_set_at(error, study->document->root->place,
                      "another scenario's results are in %s already; give this one another name",
                      folder);
         return EXIT_BAD_INPUT;
     }
-    return conduct_study(study,
-                         &(Conduct){folder, .engine = suite->engine, .on_trial = note_trial,
-                                    .on_joint = note_joint, .data = suite},
-                         error);
+    return study_runner_run(study,
+                            &(StudyRunner){folder, .engine = suite->engine, .on_trial = note_trial,
+                                           .on_joint = note_joint, .data = suite},
+                            error);
 }
 
 static ExitStatus
@@ -191,7 +191,7 @@ cmd_test(char ***arguments, GError **error)
     const Usage usage = {"FILE|DIR...", "Runs scenarios and checks their expectations.", 1,
                          G_MAXUINT};
     g_autoptr(GPtrArray) files = cmd_parse(arguments, &usage, options, error) &&
-                                         conduct_read_threads(threads, &engine.threads, error)
+                                         study_runner_read_threads(threads, &engine.threads, error)
                                      ? find_scenarios(*arguments + 1, error)
                                      : NULL;
     if (files == NULL)

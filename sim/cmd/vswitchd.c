@@ -43,7 +43,8 @@ static json_t *
 dump_telemetry(void *session)
 {
     static const char line[] = "{\"cmd\": \"telemetry_dump\"}";
-    return session_apply(session, (Take){TAKE_REQUEST, the_switch(session), line, sizeof line - 1});
+    return session_apply(
+        session, (RecordingEntry){ENTRY_REQUEST, the_switch(session), line, sizeof line - 1});
 }
 
 /* The lock's file stays, as removing it could leave two switches each with a lock of its own. */
@@ -66,17 +67,17 @@ static bool
 open_port(Daemon *daemon, unsigned port, GError **error)
 {
     const DaemonSettings *settings = &daemon->settings;
-    Jack *jack = &daemon->realtime->jacks[port];
+    PortSocket *sock = &daemon->realtime->port_sockets[port];
     bool is_isl = settings->isl_sock_dir != NULL && port >= FIRST_ISL_PORT && port <= LAST_ISL_PORT;
     g_autofree char *path = g_strdup_printf(
         "%s/port_%u.sock", is_isl ? settings->isl_sock_dir : settings->run_dir, port);
 
     if (is_isl && !daemon->listens_for_isls) {
-        jack_dial(jack, path);
+        port_socket_dial(sock, path);
         return unix_address(path, &(struct sockaddr_un){0}, error);
     }
     if (settings->connect[port] != NULL)
-        jack_dial(jack, settings->connect[port]);
+        port_socket_dial(sock, settings->connect[port]);
     return realtime_listen(daemon->realtime, port, path, error);
 }
 

@@ -1,8 +1,8 @@
 /* Reading a command, wherever it comes from, and running it. */
 #include "sim/control/command.h"
 
-#include "sim/scenario/settings.h"
-#include "sim/scenario/values.h"
+#include "sim/document/settings.h"
+#include "sim/document/values.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * A handler that changes settings validates a copy and then commits it whole. */
 #pragma once
 
-#include "sim/engine/network.h"
+#include "sim/network/network.h"
 #include "sim/scenario/operator/rollout.h"
 
 #include <jansson.h>

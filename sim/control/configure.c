@@ -2,10 +2,10 @@
 #include "sim/control/handlers.h"
 
 #include "models/live/edge.h"
+#include "sim/document/settings.h"
 #include "sim/scenario/auto_sizes.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/port_rules.h"
-#include "sim/scenario/settings.h"
 #include "topo/text/units.h"
 
 #include <string.h>

@@ -186,6 +186,7 @@ command_end_pause_storm(const Call *call, GError **error G_GNUC_UNUSED)
 bool
 command_set_receive_rate(const Call *call, GError **error G_GNUC_UNUSED)
 {
-    network_host(call->network, call->target.node)->config.intake.rate_bps = call->args->rate_bps;
+    network_host(call->network, call->target.node)->config.rx_buffer.rate_bps =
+        call->args->rate_bps;
     return true;
 }

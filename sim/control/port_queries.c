@@ -1,12 +1,12 @@
 /* Queries about ports: their state, counters and settings. */
 #include "sim/control/handlers.h"
 
-#include "models/switch/credits.h"
+#include "models/infiniband/credits.h"
 #include "models/wire/address.h"
 #include "sim/control/row_cursor.h"
-#include "sim/engine/edges.h"
-#include "sim/engine/json_text.h"
-#include "sim/engine/record/counters.h"
+#include "sim/document/json_text.h"
+#include "sim/network/edges.h"
+#include "sim/network/record/counters.h"
 
 #include <math.h>
 #include <string.h>
@@ -86,7 +86,7 @@ ingress_limit(const Network *network, PortId id, unsigned priority)
     if (port->detail->ib != NULL)
         return (int64_t)port->detail->ib->buffer_blocks * BLOCK_BYTES;
     if (sw == NULL)
-        return network_host(network, id.node)->config.intake.xoff;
+        return network_host(network, id.node)->config.rx_buffer.xoff;
     return buffer_threshold(port->config, lossless, sw->buffer.free_bytes) +
            (lossless ? edge_headroom(port) : 0);
 }

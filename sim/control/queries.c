@@ -4,10 +4,10 @@
 #include "sim/control/handlers.h"
 
 #include "models/core/heap.h"
-#include "models/subnet/agent.h"
-#include "models/switch/static_lft.h"
+#include "models/infiniband/agent.h"
+#include "models/live/static_lft.h"
 #include "sim/control/row_cursor.h"
-#include "sim/engine/json_text.h"
+#include "sim/document/json_text.h"
 
 enum {
     MAC_BITS = 48

@@ -1,7 +1,7 @@
 #include "sim/control/request.h"
 
-#include "sim/engine/json_text.h"
-#include "sim/scenario/settings.h"
+#include "sim/document/json_text.h"
+#include "sim/document/settings.h"
 #include "topo/text/units.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A line from a management socket: one JSON object that names a command for one switch. */
 #pragma once
 
-#include "sim/engine/open_run.h"
+#include "sim/control/open_run.h"
 
 enum {
     REQUEST_MAX_BYTES = 64 << 10

@@ -1,7 +1,7 @@
 /* Commands that add, remove and list the flow rules of one port. */
 #include "sim/control/handlers.h"
 
-#include "sim/engine/adapters.h"
+#include "sim/network/adapters.h"
 #include "sim/scenario/operator/placement.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Commands that change a switch's forwarding tables. */
 #include "sim/control/handlers.h"
 
+#include "models/infiniband/attributes.h"
 #include "models/live/edge.h"
-#include "models/subnet/attributes.h"
-#include "models/switch/static_lft.h"
+#include "models/live/static_lft.h"
 #include "models/wire/address.h"
 
 static bool

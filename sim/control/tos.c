@@ -2,7 +2,7 @@
 #include "sim/control/handlers.h"
 
 #include "models/wire/address.h"
-#include "sim/engine/adapters.h"
+#include "sim/network/adapters.h"
 
 bool
 prepare_tos(Scenario *scenario, CommandArgs *args, PortId target, GError **error)

@@ -1,18 +1,18 @@
 /* The steps of a rolling NIC update, as the timeline reaches them. */
 #include "sim/control/handlers.h"
 
-#include "sim/engine/adapters.h"
-#include "sim/engine/record/counters.h"
+#include "sim/network/adapters.h"
+#include "sim/network/record/counters.h"
 
 static uint64_t
 count_busy_connections(const Network *network, uint32_t host)
 {
-    const Workload *workload = network->ledger.workload;
+    const Workload *workload = network->qp_table.workload;
     uint64_t count = 0;
 
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         const Connection *connection = &workload->connections.items[i];
-        const Sender *sender = &network->ledger.senders[i];
+        const Sender *sender = &network->qp_table.senders[i];
         count += (connection->src == host || connection->dst == host) && !sender->failed &&
                  sender->acked_psn < sender->posted_psn;
     }

@@ -2,8 +2,8 @@
 
 #include "sim/engine/clock.h"
 #include "sim/engine/partition.h"
-#include "sim/engine/ranks.h"
-#include "sim/engine/subnet.h"
+#include "sim/engine/processes.h"
+#include "sim/network/subnet.h"
 
 enum {
     FIRST_STINT_WORK = 20000 /* so that a run which can use threads soon has them */
@@ -66,21 +66,21 @@ use_threads(Engine *engine, unsigned threads)
         return;
     }
 
-    Crew *crew = crew_new(threads);
-    unsigned parts = crew_size(crew);
-    engine->split = split_new(&engine->setting, partition(engine, parts), parts, crew);
+    ThreadPool *pool = thread_pool_new(threads);
+    unsigned parts = thread_pool_size(pool);
+    engine->split = split_new(&engine->setting, partition(engine, parts), parts, pool);
 }
 
 static void
-use_ranks(Engine *engine)
+use_processes(Engine *engine)
 {
     const Network *network = engine->setting.network;
-    uint16_t *part_of = partition(engine, ranks_count());
+    uint16_t *part_of = partition(engine, processes_count());
 
     /* A subnet manager's state is not copied between processes. */
     if (network->subnet != NULL && network->subnet->manager != NULL)
         part_of[network->subnet->manager->node->id] = 0;
-    engine->split = split_new(&engine->setting, part_of, ranks_count(), NULL);
+    engine->split = split_new(&engine->setting, part_of, processes_count(), NULL);
 }
 
 void
@@ -91,13 +91,13 @@ engine_init(Engine *engine, Network *network, Series *series, const EngineOption
     unsigned threads =
         network->world.outside != NULL ? 1 : CLAMP(options->threads, 1, MOST_THREADS);
 
-    *engine =
-        (Engine){.setting = setting, .spans_ranks = options->spans_ranks && ranks_count() > 1};
-    governor_init(&engine->governor, engine->spans_ranks || options->shuffle_seed != 0
-                                         ? 1
-                                         : MIN(threads, crew_cores()));
-    if (engine->spans_ranks)
-        use_ranks(engine);
+    *engine = (Engine){.setting = setting,
+                       .spans_processes = options->spans_processes && processes_count() > 1};
+    thread_tuner_init(&engine->tuner, engine->spans_processes || options->shuffle_seed != 0
+                                          ? 1
+                                          : MIN(threads, thread_pool_cores()));
+    if (engine->spans_processes)
+        use_processes(engine);
     else
         use_threads(engine, options->shuffle_seed != 0 ? threads : 1);
 }
@@ -119,17 +119,17 @@ engine_next(const Engine *engine)
 
 /* To stop early, it lets the side that is behind catch up. */
 static SimTime
-run_alone(Part *part, SimTime until, uint64_t budget, Stint *stint)
+run_alone(Part *part, SimTime until, uint64_t budget, WindowStats *stats)
 {
     uint64_t work_before = part->work;
     SimTime furthest = 0;
 
-    for (Outlook outlook = part_outlook(part); outlook_first(outlook) < until; stint->windows++) {
+    for (Outlook outlook = part_outlook(part); outlook_first(outlook) < until; stats->windows++) {
         Window window = windows_next(&part->setting.windows, outlook, until);
         outlook = part_run_window(part, window);
         furthest = MAX(furthest, window.until);
-        stint->work = part->work - work_before;
-        if (stint->work >= budget)
+        stats->work = part->work - work_before;
+        if (stats->work >= budget)
             until = furthest;
     }
     return until;
@@ -138,21 +138,21 @@ run_alone(Part *part, SimTime until, uint64_t budget, Stint *stint)
 void
 engine_run(Engine *engine, SimTime until, uint64_t budget)
 {
-    bool is_governed = engine->governor.most > 1;
+    bool is_governed = engine->tuner.most > 1;
     int64_t began = is_governed ? monotonic_ns() : 0;
-    Stint stint = {0};
+    WindowStats stats = {0};
 
     if (is_governed && engine->frames_seen == NULL)
         budget = MIN(budget, FIRST_STINT_WORK);
-    engine->now = engine->split != NULL ? split_run(engine->split, until, budget, &stint)
-                                        : run_alone(engine->whole, until, budget, &stint);
+    engine->now = engine->split != NULL ? split_run(engine->split, until, budget, &stats)
+                                        : run_alone(engine->whole, until, budget, &stats);
     if (!is_governed)
         return;
 
     int64_t ended = monotonic_ns();
-    stint.elapsed_ns = ended - began;
-    if (governor_review(&engine->governor, &stint)) {
-        use_threads(engine, engine->governor.parts);
-        governor_note_change(&engine->governor, monotonic_ns() - ended);
+    stats.elapsed_ns = ended - began;
+    if (thread_tuner_review(&engine->tuner, &stats)) {
+        use_threads(engine, engine->tuner.parts);
+        thread_tuner_note_change(&engine->tuner, monotonic_ns() - ended);
     }
 }

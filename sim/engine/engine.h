@@ -14,8 +14,8 @@ typedef struct {
     /* Other than 0: nodes run in a random order, in windows of random length, and are dealt out at
      * random to all the threads that are allowed. */
     uint64_t shuffle_seed;
-    unsigned threads; /* at most; 0 is 1 */
-    bool spans_ranks; /* every process of the MPI job makes the same calls */
+    unsigned threads;     /* at most; 0 is 1 */
+    bool spans_processes; /* every process of the MPI job makes the same calls */
 } EngineOptions;
 
 typedef struct {
@@ -23,9 +23,9 @@ typedef struct {
     PartSetting setting;
     Part *whole; /* one of these two is NULL */
     Split *split;
-    Governor governor;
+    ThreadTuner tuner;
     uint64_t *frames_seen; /* by node, when they were last dealt out */
-    bool spans_ranks;
+    bool spans_processes;
 } Engine;
 
 void engine_init(Engine *engine, Network *network, Series *series, const EngineOptions *options);

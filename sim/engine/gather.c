@@ -2,7 +2,7 @@
 
 enum {
     /* The leader reads one parcel while the next is being written. */
-    PARCEL_BYTES = 256 << 10
+    BATCH_BYTES = 256 << 10
 };
 
 typedef struct {
@@ -17,12 +17,12 @@ make_ready(Stream *stream)
 {
     Mirror *mirror = &stream->mirror;
 
-    if (mirror->reads && mirror->at == mirror->parcel->bytes.count) {
-        ranks_carrier()->receive(mirror->parcel, stream->rank);
+    if (mirror->reads && mirror->at == mirror->batch->bytes.count) {
+        processes_messaging()->receive(mirror->batch, stream->rank);
         mirror->at = 0;
-    } else if (!mirror->reads && mirror->parcel->bytes.count >= PARCEL_BYTES) {
-        ranks_carrier()->send(mirror->parcel, 0);
-        mirror->parcel->bytes.count = 0;
+    } else if (!mirror->reads && mirror->batch->bytes.count >= BATCH_BYTES) {
+        processes_messaging()->send(mirror->batch, 0);
+        mirror->batch->bytes.count = 0;
     }
 }
 
@@ -31,7 +31,7 @@ copy_part(Stream *stream, bool with_hosts)
 {
     const PartSetting *setting = &stream->split->setting;
     Network *network = setting->network;
-    const Workload *workload = network->ledger.workload;
+    const Workload *workload = network->qp_table.workload;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
         if (stream->split->part_of[id] != stream->rank ||
@@ -44,24 +44,24 @@ copy_part(Stream *stream, bool with_hosts)
         if (stream->split->part_of[workload->connections.items[i].dst] != stream->rank)
             continue;
         make_ready(stream);
-        mirror_receiver(&stream->mirror, &network->ledger.receivers[i]);
+        mirror_receiver(&stream->mirror, &network->qp_table.receivers[i]);
     }
 }
 
 static void
 gather(const Engine *engine, MirrorDepth depth, bool with_hosts)
 {
-    Parcel parcel = {0};
+    MailBatch batch = {0};
 
-    for (unsigned rank = 1; engine->spans_ranks && rank < ranks_count(); rank++) {
-        Stream stream = {engine->split, {&parcel, ranks_own() == 0, .depth = depth}, rank};
-        parcel.bytes.count = 0;
-        if (ranks_own() == 0 || ranks_own() == rank)
+    for (unsigned rank = 1; engine->spans_processes && rank < processes_count(); rank++) {
+        Stream stream = {engine->split, {&batch, processes_own() == 0, .depth = depth}, rank};
+        batch.bytes.count = 0;
+        if (processes_own() == 0 || processes_own() == rank)
             copy_part(&stream, with_hosts);
-        if (ranks_own() == rank && parcel.bytes.count > 0)
-            ranks_carrier()->send(&parcel, 0);
+        if (processes_own() == rank && batch.bytes.count > 0)
+            processes_messaging()->send(&batch, 0);
     }
-    g_free(parcel.bytes.items);
+    g_free(batch.bytes.items);
 }
 
 void
@@ -89,18 +89,18 @@ copy_senders(const Split *split, Mirror *mirror, unsigned rank)
 void
 gather_senders_everywhere(const Engine *engine)
 {
-    if (!engine->spans_ranks)
+    if (!engine->spans_processes)
         return;
 
-    unsigned count = ranks_count();
-    Parcel *outgoing = lines_new0(2 * sizeof(Parcel) * count);
-    Parcel *incoming = outgoing + count;
-    copy_senders(engine->split, &(Mirror){outgoing, .depth = MIRROR_SENDERS}, ranks_own());
+    unsigned count = processes_count();
+    MailBatch *outgoing = lines_new0(2 * sizeof(MailBatch) * count);
+    MailBatch *incoming = outgoing + count;
+    copy_senders(engine->split, &(Mirror){outgoing, .depth = MIRROR_SENDERS}, processes_own());
     for (unsigned rank = 1; rank < count; rank++)
         outgoing[rank] = outgoing[0];
-    ranks_carrier()->trade(outgoing, incoming);
+    processes_messaging()->trade(outgoing, incoming);
     for (unsigned rank = 0; rank < count; rank++) {
-        if (rank != ranks_own())
+        if (rank != processes_own())
             copy_senders(engine->split, &(Mirror){&incoming[rank], true, .depth = MIRROR_SENDERS},
                          rank);
         g_free(incoming[rank].bytes.items);

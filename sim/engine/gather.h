@@ -7,7 +7,7 @@
 
 #include "sim/engine/engine.h"
 #include "sim/engine/mirror.h"
-#include "sim/engine/ranks.h"
+#include "sim/engine/processes.h"
 
 void gather_network(const Engine *engine, MirrorDepth depth);
 void gather_switches(const Engine *engine, MirrorDepth depth);
@@ -18,23 +18,23 @@ void gather_senders_everywhere(const Engine *engine);
 static inline bool
 gather_leads(const Engine *engine)
 {
-    return !engine->spans_ranks || ranks_own() == 0;
+    return !engine->spans_processes || processes_own() == 0;
 }
 
 static inline bool
 gather_runs_here(const Engine *engine, uint32_t node)
 {
-    return !engine->spans_ranks || engine->split->part_of[node] == ranks_own();
+    return !engine->spans_processes || engine->split->part_of[node] == processes_own();
 }
 
 static inline int64_t
 gather_most(const Engine *engine, int64_t value)
 {
-    return engine->spans_ranks ? -ranks_least(-value) : value;
+    return engine->spans_processes ? -processes_least(-value) : value;
 }
 
 static inline int64_t
 gather_agree(const Engine *engine, int64_t value)
 {
-    return engine->spans_ranks ? ranks_agree(value) : value;
+    return engine->spans_processes ? processes_agree(value) : value;
 }

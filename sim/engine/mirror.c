@@ -1,7 +1,7 @@
 #include "sim/engine/mirror.h"
 
-#include "models/nic/rules/table.h"
-#include "models/subnet/agent.h"
+#include "models/infiniband/agent.h"
+#include "models/rules/table.h"
 
 #include <string.h>
 
@@ -15,16 +15,16 @@ typedef struct {
 static void
 mirror_bytes(Mirror *mirror, void *bytes, size_t size)
 {
-    Parcel *parcel = mirror->parcel;
+    MailBatch *batch = mirror->batch;
 
     if (size == 0)
         return;
     if (mirror->reads) {
-        g_assert(mirror->at + size <= parcel->bytes.count);
-        memcpy(bytes, parcel->bytes.items + mirror->at, size);
+        g_assert(mirror->at + size <= batch->bytes.count);
+        memcpy(bytes, batch->bytes.items + mirror->at, size);
         mirror->at += size;
     } else {
-        parcel_add(parcel, bytes, size);
+        mail_batch_add(batch, bytes, size);
     }
 }
 
@@ -34,7 +34,7 @@ static void
 mirror_around(Mirror *mirror, char *object, size_t size, const Span *kept, size_t count)
 {
     for (size_t i = 0; mirror->reads && i < count; i++)
-        memcpy(mirror->parcel->bytes.items + mirror->at + kept[i].offset, object + kept[i].offset,
+        memcpy(mirror->batch->bytes.items + mirror->at + kept[i].offset, object + kept[i].offset,
                kept[i].size);
     mirror_bytes(mirror, object, size);
 }
@@ -225,9 +225,9 @@ mirror_psn_set(Mirror *mirror, PsnSet *set)
 }
 
 static void
-mirror_sender(Mirror *mirror, Ledger *ledger, Sender *sender)
+mirror_sender(Mirror *mirror, QpTable *qp_table, Sender *sender)
 {
-    const Workload *workload = ledger->workload;
+    const Workload *workload = qp_table->workload;
 
     mirror_keeping(mirror, sender, KEEP(Sender, profile), KEEP(Sender, cc), KEEP(Sender, watch),
                    KEEP(Sender, sacked));
@@ -238,7 +238,7 @@ mirror_sender(Mirror *mirror, Ledger *ledger, Sender *sender)
     }
     for (uint32_t i = workload->connections.items[sender->connection].first_message;
          mirror->depth >= MIRROR_STATE && i != NO_MESSAGE; i = workload->messages.items[i].next)
-        mirror_value(mirror, &ledger->messages[i]);
+        mirror_value(mirror, &qp_table->messages[i]);
     if (sender->watch != NULL && mirror->depth == MIRROR_HISTORY) {
         mirror_keeping(mirror, sender->watch, KEEP(SenderWatch, rtt), KEEP(SenderWatch, points));
         mirror_histogram(mirror, &sender->watch->rtt);
@@ -249,17 +249,17 @@ mirror_sender(Mirror *mirror, Ledger *ledger, Sender *sender)
 static void
 mirror_senders(Mirror *mirror, Host *host)
 {
-    const Workload *workload = host->ledger->workload;
+    const Workload *workload = host->qp_table->workload;
 
     for (uint32_t i = workload->first_outgoing[host->node.id];
          i < workload->first_outgoing[host->node.id + 1]; i++)
-        mirror_sender(mirror, host->ledger, &host->ledger->senders[workload->outgoing[i]]);
+        mirror_sender(mirror, host->qp_table, &host->qp_table->senders[workload->outgoing[i]]);
 }
 
 static void
 mirror_host(Mirror *mirror, Host *host)
 {
-    mirror_keeping(mirror, host, KEEP(Host, node), KEEP(Host, ports), KEEP(Host, ledger),
+    mirror_keeping(mirror, host, KEEP(Host, node), KEEP(Host, ports), KEEP(Host, qp_table),
                    KEEP(Host, held));
     mirror_bytes(mirror, host->ports, host->node.port_count * sizeof *host->ports);
     mirror_vector(mirror, &host->held);

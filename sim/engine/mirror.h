@@ -5,7 +5,7 @@
  * same network and do the same commands. A new plain field therefore needs nothing here. */
 #pragma once
 
-#include "sim/engine/parcel.h"
+#include "sim/engine/mail_batch.h"
 
 /* Each but the first two takes in those before it. */
 typedef enum {
@@ -16,7 +16,7 @@ typedef enum {
 } MirrorDepth;
 
 typedef struct {
-    Parcel *parcel;
+    MailBatch *batch;
     bool reads;
     size_t at; /* how far it has read */
     MirrorDepth depth;

@@ -16,7 +16,7 @@ part_init(Part *part, const PartSetting *setting)
         .prefetches = setting->network->scenario->graph->port_total >= PORTS_BEYOND_CACHE,
     };
     for (Side *side = part->sides; side < part->sides + WINDOW_SIDES; side++)
-        sleepers_init(&side->sleepers, setting->network->node_count, setting->windows.longest);
+        timer_wheel_init(&side->wheel, setting->network->node_count, setting->windows.longest);
 }
 
 void
@@ -27,7 +27,7 @@ part_clear(Part *part)
     g_free(part->due.items);
     for (Side *side = part->sides; side < part->sides + WINDOW_SIDES; side++) {
         g_free(side->roster.items);
-        sleepers_clear(&side->sleepers);
+        timer_wheel_clear(&side->wheel);
     }
 }
 
@@ -41,7 +41,7 @@ part_adopt(Part *part, uint32_t node, Post *post)
 static SimTime
 first_due(const Side *side, const Mailbox *mailboxes)
 {
-    SimTime next = side->sleepers.next;
+    SimTime next = side->wheel.next;
 
     for (uint32_t i = 0; i < side->roster.count; i++)
         next = MIN(next, mailboxes[side->roster.items[i]].due);
@@ -99,8 +99,8 @@ find_due(Part *part, Side *side, SimTime until)
     Mailbox *mailboxes = part->setting.network->world.mailboxes;
     const Roster *roster = &side->roster;
 
-    if (side->sleepers.next < until)
-        sleepers_wake(&side->sleepers, mailboxes, until);
+    if (side->wheel.next < until)
+        timer_wheel_wake(&side->wheel, mailboxes, until);
     vector_reserve(&part->due, roster->count);
     part->due.count = 0;
     for (uint32_t i = 0; i < roster->count; i++) {
@@ -147,10 +147,10 @@ review_roster(Side *side, Mailbox *mailboxes, SimTime now, SimTime soon)
         if (mailbox->due < soon)
             roster->items[kept++] = mailbox->node;
         else
-            sleepers_add(&side->sleepers, mailbox, now);
+            timer_wheel_add(&side->wheel, mailbox, now);
     }
     roster->count = kept;
-    return MIN(next, side->sleepers.next);
+    return MIN(next, side->wheel.next);
 }
 
 Outlook

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "models/core/arrivals.h"
-#include "sim/engine/record/series.h"
-#include "sim/engine/sleepers.h"
+#include "sim/engine/timer_wheel.h"
 #include "sim/engine/windows.h"
+#include "sim/network/record/series.h"
 
 /* What all the parts of a run share, and only read. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Roster roster;
-    Sleepers sleepers;
+    TimerWheel wheel;
 } Side;
 
 typedef struct {

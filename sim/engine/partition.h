@@ -5,7 +5,7 @@
  * has to be guessed. */
 #pragma once
 
-#include "sim/engine/network.h"
+#include "sim/network/network.h"
 
 /* `loads` is by node, and none is 0. Returns each node's part. */
 uint16_t *partition_by_load(const Network *network, const uint64_t *loads, unsigned parts);

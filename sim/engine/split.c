@@ -1,7 +1,7 @@
 #include "sim/engine/split.h"
 
 #include "sim/engine/clock.h"
-#include "sim/engine/ranks.h"
+#include "sim/engine/processes.h"
 
 /* On a busy machine each meeting may take a time slice, and the governor must soon hear of it. */
 #define LONGEST_LEG_NS (NANOSECONDS_PER_SECOND / 50)
@@ -12,7 +12,7 @@ typedef struct {
     uint64_t budget;
     /* Each is written by one part. */
     SimTime reached;
-    Stint *stints;
+    WindowStats *stints;
 } Leg;
 
 static void
@@ -29,11 +29,11 @@ point_ports(Network *network, uint32_t id)
 static bool
 runs_here(const Split *split, unsigned part)
 {
-    return split->crew != NULL || part == ranks_own();
+    return split->pool != NULL || part == processes_own();
 }
 
 Split *
-split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, Crew *crew)
+split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, ThreadPool *pool)
 {
     Network *network = setting->network;
     Split *split = g_new(Split, 1);
@@ -42,8 +42,8 @@ split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, Crew *c
                      count,
                      part_of,
                      lines_new0(count * sizeof(Part)),
-                     lines_new0(2 * sizeof(Parcel) * count * count),
-                     crew};
+                     lines_new0(2 * sizeof(MailBatch) * count * count),
+                     pool};
     for (unsigned i = 0; i < count; i++) {
         part_init(&split->parts[i], setting);
         post_init(&split->parts[i].post, part_of, network->node_count);
@@ -63,16 +63,16 @@ split_free(Split *split)
 {
     Network *network = split->setting.network;
 
-    crew_free(split->crew);
+    thread_pool_free(split->pool);
     network_recall_nodes(network);
     for (uint32_t id = 0; id < network->node_count; id++)
         point_ports(network, id);
     for (unsigned i = 0; i < split->count; i++)
         part_clear(&split->parts[i]);
     for (size_t i = 0; i < 2 * (size_t)split->count * split->count; i++)
-        g_free(split->parcels[i].bytes.items);
+        g_free(split->batches[i].bytes.items);
     free(split->parts);
-    free(split->parcels);
+    free(split->batches);
     g_free(split->part_of);
     g_free(split);
 }
@@ -87,30 +87,30 @@ split_next(const Split *split)
             runs_here(split, i) ? outlook_first(part_outlook(&split->parts[i])) : TIME_NEVER;
         next = MIN(next, own);
     }
-    return split->crew != NULL ? next : ranks_least(next);
+    return split->pool != NULL ? next : processes_least(next);
 }
 
 /* Threads read each other's parcels in place. There are two sets, so that one may be packed while
  * a slower thread still reads the other. */
 static Report
-trade(Split *split, unsigned index, uint64_t round, Report report, Stint *stint)
+trade(Split *split, unsigned index, uint64_t round, Report report, WindowStats *stats)
 {
     Part *part = &split->parts[index];
     size_t count = split->count;
-    Parcel *set = &split->parcels[split->crew != NULL ? round % 2 * count * count : 0];
-    Parcel *outgoing = split->crew != NULL ? &set[index * count] : set;
+    MailBatch *set = &split->batches[split->pool != NULL ? round % 2 * count * count : 0];
+    MailBatch *outgoing = split->pool != NULL ? &set[index * count] : set;
     Report total = {OUTLOOK_IDLE};
 
-    parcels_pack(part, report, outgoing, split->count);
-    stint->busy_ns += monotonic_ns();
-    if (split->crew != NULL)
-        crew_meet(split->crew);
+    mail_batches_pack(part, report, outgoing, split->count);
+    stats->busy_ns += monotonic_ns();
+    if (split->pool != NULL)
+        thread_pool_barrier(split->pool);
     else
-        ranks_carrier()->trade(outgoing, set + count);
-    stint->busy_ns -= monotonic_ns();
+        processes_messaging()->trade(outgoing, set + count);
+    stats->busy_ns -= monotonic_ns();
     for (size_t from = 0; from < count; from++)
-        parcel_unpack(part, split->crew != NULL ? &set[from * count + index] : &set[count + from],
-                      &total);
+        mail_batch_unpack(
+            part, split->pool != NULL ? &set[from * count + index] : &set[count + from], &total);
     return total;
 }
 
@@ -121,17 +121,17 @@ run_part(void *data, unsigned index)
     Split *split = leg->split;
     Part *part = &split->parts[index];
     int64_t began = monotonic_ns();
-    Stint stint = {.busy_ns = -began};
+    WindowStats stats = {.busy_ns = -began};
     uint64_t work_before = part->work;
     Outlook outlook = part_outlook(part);
     SimTime until = leg->until;
     SimTime furthest = 0;
 
-    for (;; stint.windows++) {
+    for (;; stats.windows++) {
         Report own = {outlook, part->work - work_before,
-                      stint.windows > 0 && monotonic_ns() - began > LONGEST_LEG_NS};
-        Report total = trade(split, index, stint.windows, own, &stint);
-        stint.work = total.work;
+                      stats.windows > 0 && monotonic_ns() - began > LONGEST_LEG_NS};
+        Report total = trade(split, index, stats.windows, own, &stats);
+        stats.work = total.work;
         if (outlook_first(total.outlook) >= until)
             break;
 
@@ -141,24 +141,24 @@ run_part(void *data, unsigned index)
         if (total.work >= leg->budget || total.is_late)
             until = furthest;
     }
-    stint.busy_ns += monotonic_ns();
-    leg->stints[index] = stint;
-    if (index == 0 || split->crew == NULL)
+    stats.busy_ns += monotonic_ns();
+    leg->stints[index] = stats;
+    if (index == 0 || split->pool == NULL)
         leg->reached = until;
 }
 
 SimTime
-split_run(Split *split, SimTime until, uint64_t budget, Stint *stint)
+split_run(Split *split, SimTime until, uint64_t budget, WindowStats *stats)
 {
-    g_autofree Stint *stints = g_new0(Stint, split->count);
+    g_autofree WindowStats *stints = g_new0(WindowStats, split->count);
     Leg leg = {split, until, budget, .stints = stints};
 
-    if (split->crew != NULL)
-        crew_run(split->crew, run_part, &leg);
+    if (split->pool != NULL)
+        thread_pool_run(split->pool, run_part, &leg);
     else
-        run_part(&leg, ranks_own());
-    *stint = stints[split->crew != NULL ? 0 : ranks_own()];
-    for (unsigned i = 1; split->crew != NULL && i < split->count; i++)
-        stint->busy_ns += stints[i].busy_ns;
+        run_part(&leg, processes_own());
+    *stats = stints[split->pool != NULL ? 0 : processes_own()];
+    for (unsigned i = 1; split->pool != NULL && i < split->count; i++)
+        stats->busy_ns += stints[i].busy_ns;
     return leg.reached;
 }

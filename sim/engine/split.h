@@ -4,21 +4,21 @@
  * the parts trade what their proxies hold, so within one they share nothing that changes. */
 #pragma once
 
-#include "sim/engine/crew.h"
-#include "sim/engine/governor.h"
-#include "sim/engine/parcel.h"
+#include "sim/engine/mail_batch.h"
+#include "sim/engine/thread_pool.h"
+#include "sim/engine/thread_tuner.h"
 
 typedef struct {
     PartSetting setting;
     unsigned count;
     uint16_t *part_of;
     Part *parts;
-    Parcel *parcels; /* by the window's parity, the sender and the receiver */
-    Crew *crew;      /* NULL if each part is a process */
+    MailBatch *batches; /* by the window's parity, the sender and the receiver */
+    ThreadPool *pool;   /* NULL if each part is a process */
 } Split;
 
 /* Takes over `part_of` and the crew. With no crew, part N is rank N. */
-Split *split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, Crew *crew);
+Split *split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, ThreadPool *pool);
 
 /* Leaves all nodes on the network's own roster again. */
 void split_free(Split *split);
@@ -26,4 +26,4 @@ void split_free(Split *split);
 SimTime split_next(const Split *split);
 
 /* Runs windows up to `until`, or for about `budget` of work. Returns how far it got. */
-SimTime split_run(Split *split, SimTime until, uint64_t budget, Stint *stint);
+SimTime split_run(Split *split, SimTime until, uint64_t budget, WindowStats *stats);

@@ -6,7 +6,7 @@
  * the turns that nodes take. Any other network is all one side, and runs a delay at a time. */
 #pragma once
 
-#include "sim/engine/network.h"
+#include "sim/network/network.h"
 
 enum {
     WINDOW_SIDES = 2

@@ -4,7 +4,7 @@
  * needs no special care. */
 #pragma once
 
-#include "sim/engine/json_text.h"
+#include "sim/document/json_text.h"
 #include "topo/text/error.h"
 
 /* Why a request failed. A switch gives the first two, and the rest arise on this side. */

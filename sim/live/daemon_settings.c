@@ -1,12 +1,12 @@
 #include "sim/live/daemon_settings.h"
 
-#include "models/core/link.h"
+#include "models/port/link.h"
+#include "sim/document/doc_edit.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/document/settings.h"
 #include "sim/live/hello.h"
 #include "sim/live/session.h"
 #include "sim/live/unix_socket.h"
-#include "sim/scenario/doc_edit.h"
-#include "sim/scenario/doc_yaml.h"
-#include "sim/scenario/settings.h"
 #include "topo/text/units.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "sim/live/listener.h"
 #include "sim/live/log.h"
-#include "sim/scenario/study.h"
+#include "sim/study/study.h"
 
 enum {
     DAEMON_PORTS = 9, /* that carry frames */

@@ -2,7 +2,7 @@
 
 #include "sim/control/request.h"
 #include "sim/control/row_cursor.h"
-#include "sim/engine/json_text.h"
+#include "sim/document/json_text.h"
 #include "sim/live/log.h"
 
 #include <errno.h>
@@ -217,7 +217,7 @@ take_line(Management *management, Client *client)
         return;
     if (!client->skips && strspn(input->str, " \t\r") < length) {
         log_line(LOG_DEBUG, "request: %.*s", (int)length, input->str);
-        Take request = {TAKE_REQUEST, client->node, input->str, length};
+        RecordingEntry request = {ENTRY_REQUEST, client->node, input->str, length};
         set_reply(client, session_request(management->session, request, &client->rows));
     }
     client->skips = client->skips && end == NULL;

@@ -72,15 +72,15 @@ realtime_new(Session *session, const char *folder, Access access, GError **error
     outside->keeps_frames = true;
     realtime->batch = batch_new();
     realtime->management = management_new(realtime->loop, session);
-    realtime->jacks = g_new(Jack, outside->edge_count);
+    realtime->port_sockets = g_new(PortSocket, outside->edge_count);
     for (uint32_t i = 0; i < outside->edge_count; i++)
-        jack_init(&realtime->jacks[i], realtime->loop, session, &outside->edges[i]);
+        port_socket_init(&realtime->port_sockets[i], realtime->loop, session, &outside->edges[i]);
     return g_steal_pointer(&realtime);
 }
 
-#define FOR_EACH_JACK(jack, realtime)                                                              \
-    for (Jack * (jack) = (realtime)->jacks;                                                        \
-         (jack) < (realtime)->jacks + (realtime)->session->outside->edge_count; (jack)++)
+#define FOR_EACH_PORT_SOCKET(sock, realtime)                                                       \
+    for (PortSocket * (sock) = (realtime)->port_sockets;                                           \
+         (sock) < (realtime)->port_sockets + (realtime)->session->outside->edge_count; (sock)++)
 
 void
 realtime_free(Realtime *realtime)
@@ -88,15 +88,15 @@ realtime_free(Realtime *realtime)
     if (realtime == NULL)
         return;
     management_free(realtime->management);
-    if (realtime->jacks != NULL)
-        FOR_EACH_JACK (jack, realtime)
-            jack_clear(jack);
+    if (realtime->port_sockets != NULL)
+        FOR_EACH_PORT_SOCKET(sock, realtime)
+    port_socket_clear(sock);
     if (realtime->signals >= 0)
         close(realtime->signals);
     if (realtime->folder_lock >= 0)
         close(realtime->folder_lock);
     loop_free(realtime->loop);
-    g_free(realtime->jacks);
+    g_free(realtime->port_sockets);
     g_free(realtime->batch);
     g_free(realtime->folder);
     g_free(realtime);
@@ -105,8 +105,8 @@ realtime_free(Realtime *realtime)
 bool
 realtime_listen(Realtime *realtime, uint32_t edge, const char *path, GError **error)
 {
-    return listener_open(&realtime->jacks[edge].listener, realtime->loop, path, SOCK_SEQPACKET,
-                         realtime->access, error);
+    return listener_open(&realtime->port_sockets[edge].listener, realtime->loop, path,
+                         SOCK_SEQPACKET, realtime->access, error);
 }
 
 static SimTime
@@ -132,10 +132,10 @@ advance(Realtime *realtime, SimTime until, int64_t give_up_ns)
 
     for (unsigned steps = 0; open_run_now(open) < until && !open_run_is_over(open); steps++) {
         if (steps > 0) {
-            FOR_EACH_JACK (jack, realtime)
-                if (jack->edge->outbox.count >= BATCH_FRAMES ||
-                    jack->edge->outbox_bytes >= OUTBOX_BYTES)
-                    jack_write(jack);
+            FOR_EACH_PORT_SOCKET(sock, realtime)
+            if (sock->edge->outbox.count >= BATCH_FRAMES ||
+                sock->edge->outbox_bytes >= OUTBOX_BYTES)
+                port_socket_write(sock);
             if (monotonic_ns() > give_up_ns)
                 return;
         }
@@ -184,10 +184,10 @@ take_turn(Realtime *realtime)
     advance(realtime, virtual_time(realtime, clock_ns), clock_ns + LONGEST_TURN_NS);
     measure_lag(realtime, clock_ns);
     loop_dispatch(realtime->loop);
-    FOR_EACH_JACK (jack, realtime)
-        jack_manage(jack, realtime->batch);
-    FOR_EACH_JACK (jack, realtime)
-        jack_read(jack, realtime->batch);
+    FOR_EACH_PORT_SOCKET(sock, realtime)
+    port_socket_manage(sock, realtime->batch);
+    FOR_EACH_PORT_SOCKET(sock, realtime)
+    port_socket_read(sock, realtime->batch);
 
     clock_ns = monotonic_ns();
     SimTime soon = virtual_time(realtime, clock_ns + RUN_AHEAD_NS);
@@ -196,9 +196,10 @@ take_turn(Realtime *realtime)
 
     bool has_more = management_serve(realtime->management);
     SimTime next = TIME_NEVER;
-    FOR_EACH_JACK (jack, realtime) {
-        jack_write(jack);
-        SimTime wanted = jack_plan(jack);
+    FOR_EACH_PORT_SOCKET(sock, realtime)
+    {
+        port_socket_write(sock);
+        SimTime wanted = port_socket_plan(sock);
         next = MIN(next, wanted);
     }
     session_flush(session);

@@ -1,8 +1,8 @@
 /* Drives a session by the clock, with sockets for its live hosts and its switches. */
 #pragma once
 
-#include "sim/live/jack.h"
 #include "sim/live/management.h"
+#include "sim/live/port_socket.h"
 
 typedef struct {
     Session *session; /* borrowed */
@@ -10,7 +10,7 @@ typedef struct {
     char *folder;
     int folder_lock;
     Access access;
-    Jack *jacks; /* by edge */
+    PortSocket *port_sockets; /* by edge */
     Batch *batch;
     Management *management;
     int signals;

@@ -1,7 +1,7 @@
 #include "sim/live/replay.h"
 
-#include "sim/engine/json_text.h"
-#include "sim/scenario/doc_yaml.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/document/json_text.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -36,20 +36,20 @@ make_folders(Unpacked *unpacked, GError **error)
 }
 
 static bool
-unpack(Unpacked *unpacked, const Tape *tape, const Take *take, GError **error)
+unpack(Unpacked *unpacked, const Recording *recording, const RecordingEntry *entry, GError **error)
 {
-    const char *name = take->bytes;
-    size_t name_length = strnlen(name, take->length);
+    const char *name = entry->bytes;
+    size_t name_length = strnlen(name, entry->length);
 
-    if (name_length == take->length || name_length == 0 || strchr(name, '/') != NULL)
-        return tape_refuse(tape, "a file has no plain name", error);
+    if (name_length == entry->length || name_length == 0 || strchr(name, '/') != NULL)
+        return recording_refuse(recording, "a file has no plain name", error);
     if (unpacked->folder == NULL && !make_folders(unpacked, error))
         return false;
 
     char *path = g_build_filename(unpacked->folder, INPUTS_FOLDER, name, NULL);
     g_ptr_array_add(unpacked->paths, path);
     return g_file_set_contents_full(path, name + name_length + 1,
-                                    (gssize)(take->length - name_length - 1),
+                                    (gssize)(entry->length - name_length - 1),
                                     G_FILE_SET_CONTENTS_NONE, 0600, NULL) ||
            error_from_errno(error, "write", path);
 }
@@ -75,23 +75,23 @@ static bool
 start(Replay *replay, const char *path, const char *const *assignments, GError **error)
 {
     g_auto(Unpacked) unpacked = {NULL, g_ptr_array_new_with_free_func(g_free)};
-    Take take;
+    RecordingEntry entry;
     bool read = false;
 
-    while ((read = tape_read(replay->tape, &take, error)) && take.kind == TAKE_FILE)
-        if (!unpack(&unpacked, replay->tape, &take, error))
+    while ((read = recording_read(replay->recording, &entry, error)) && entry.kind == ENTRY_FILE)
+        if (!unpack(&unpacked, replay->recording, &entry, error))
             return false;
     if (*error != NULL)
         return false;
 
     g_autoptr(json_t) heading =
-        read && take.kind == TAKE_START ? json_loadb(take.bytes, take.length, 0, NULL) : NULL;
+        read && entry.kind == ENTRY_START ? json_loadb(entry.bytes, entry.length, 0, NULL) : NULL;
     const char *version = NULL;
     const char *instance = NULL;
     const char *text = NULL;
     if (json_unpack(heading, "{ss ss ss}", "program_version", &version, "instance", &instance,
                     "scenario", &text) != 0) {
-        tape_refuse(replay->tape, "its scenario is missing", error);
+        recording_refuse(replay->recording, "its scenario is missing", error);
         return false;
     }
 
@@ -108,8 +108,8 @@ replay_open(const char *path, const char *const *assignments, GError **error)
     g_autoptr(Replay) replay = g_new0(Replay, 1);
 
     replay->differs_at = TIME_NEVER;
-    replay->tape = tape_open(path, error);
-    if (replay->tape == NULL || !start(replay, path, assignments, error))
+    replay->recording = recording_open(path, error);
+    if (replay->recording == NULL || !start(replay, path, assignments, error))
         return NULL;
     replay->session->outside->keeps_digests = true;
     return g_steal_pointer(&replay);
@@ -121,40 +121,41 @@ replay_free(Replay *replay)
     if (replay == NULL)
         return;
     session_free(replay->session);
-    tape_free(replay->tape);
+    recording_free(replay->recording);
     g_free(replay->program_version);
     g_free(replay);
 }
 
 static bool
-has_its_target(const Session *session, const Take *take)
+has_its_target(const Session *session, const RecordingEntry *entry)
 {
-    if (take->kind == TAKE_REQUEST)
-        return take->target < session->network->node_count &&
-               network_switch(session->network, take->target) != NULL;
-    return take->kind >= TAKE_FRAME && take->target < session->outside->edge_count;
+    if (entry->kind == ENTRY_REQUEST)
+        return entry->target < session->network->node_count &&
+               network_switch(session->network, entry->target) != NULL;
+    return entry->kind >= ENTRY_FRAME && entry->target < session->outside->edge_count;
 }
 
 static bool
-play(Replay *replay, const Take *take, GError **error)
+play(Replay *replay, const RecordingEntry *entry, GError **error)
 {
     uint8_t check[CHECK_BYTES];
 
-    if (take->kind < TAKE_CHECK) {
-        if (!has_its_target(replay->session, take))
-            return tape_refuse(replay->tape, "the entry is for nothing in its scenario", error);
-        replay->frames_in += take->kind == TAKE_FRAME;
-        json_decref(session_apply(replay->session, *take));
+    if (entry->kind < ENTRY_CHECK) {
+        if (!has_its_target(replay->session, entry))
+            return recording_refuse(replay->recording, "the entry is for nothing in its scenario",
+                                    error);
+        replay->frames_in += entry->kind == ENTRY_FRAME;
+        json_decref(session_apply(replay->session, *entry));
         return true;
     }
     session_check(replay->session, check);
-    if (take->length == sizeof check && memcmp(check, take->bytes, sizeof check) == 0)
+    if (entry->length == sizeof check && memcmp(check, entry->bytes, sizeof check) == 0)
         replay->checks_passed++;
     else
-        replay->differs_at = MIN(replay->differs_at, take->time);
-    replay->is_whole = take->kind == TAKE_END;
+        replay->differs_at = MIN(replay->differs_at, entry->time);
+    replay->is_whole = entry->kind == ENTRY_END;
     if (replay->is_whole)
-        replay->ending = take->target;
+        replay->ending = entry->target;
     return true;
 }
 
@@ -162,14 +163,14 @@ bool
 replay_run(Replay *replay, GError **error)
 {
     OpenRun *open = &replay->session->open;
-    Take take;
+    RecordingEntry entry;
 
-    while (!replay->is_whole && tape_read(replay->tape, &take, error)) {
-        while (open_run_now(open) < take.time && !open_run_is_over(open))
-            open_run_step(open, take.time, UINT64_MAX);
-        if (open_run_now(open) < take.time)
+    while (!replay->is_whole && recording_read(replay->recording, &entry, error)) {
+        while (open_run_now(open) < entry.time && !open_run_is_over(open))
+            open_run_step(open, entry.time, UINT64_MAX);
+        if (open_run_now(open) < entry.time)
             break;
-        if (!play(replay, &take, error))
+        if (!play(replay, &entry, error))
             return false;
     }
     return *error == NULL && session_end(replay->session, replay->ending, error);

@@ -4,7 +4,7 @@
 #include "sim/live/session.h"
 
 typedef struct {
-    Tape *tape;
+    Recording *recording;
     Session *session;
     char *program_version; /* that made it */
     uint64_t frames_in;

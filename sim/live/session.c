@@ -4,12 +4,12 @@
 
 #include "models/wire/bytes.h"
 #include "sim/control/request.h"
-#include "sim/engine/edges.h"
-#include "sim/engine/json_text.h"
-#include "sim/engine/record/counters.h"
-#include "sim/engine/stall.h"
+#include "sim/control/stall.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/document/json_text.h"
 #include "sim/live/log.h"
-#include "sim/scenario/doc_yaml.h"
+#include "sim/network/edges.h"
+#include "sim/network/record/counters.h"
 #include "topo/text/units.h"
 
 #include <errno.h>
@@ -66,8 +66,8 @@ session_free(Session *session)
         open_run_end(&session->open, false);
     trial_free(session->trial);
     study_free(session->study);
-    tape_free(session->tape);
-    g_clear_error(&session->tape_failure);
+    recording_free(session->recording);
+    g_clear_error(&session->recording_failure);
     g_free(session);
 }
 
@@ -105,68 +105,71 @@ session_record(Session *session, const char *path, uint64_t limit, GError **erro
                   identity->switch_id, "instance", identity->instance, "scenario", yaml);
     g_autofree char *text = json_dumps(start, 0);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
-    g_autoptr(GArray) opening = g_array_new(FALSE, FALSE, sizeof(Take));
+    g_autoptr(GArray) opening = g_array_new(FALSE, FALSE, sizeof(RecordingEntry));
 
     for (unsigned i = 0; i < scenario->used_inputs->len; i++) {
         GByteArray *entry = file_entry(scenario->used_inputs->pdata[i]);
         g_ptr_array_add(files, entry);
-        g_array_append_vals(opening, &(Take){TAKE_FILE, 0, entry->data, entry->len}, 1);
+        g_array_append_vals(opening, &(RecordingEntry){ENTRY_FILE, 0, entry->data, entry->len}, 1);
     }
-    g_array_append_vals(opening, &(Take){TAKE_START, 0, text, strlen(text)}, 1);
+    g_array_append_vals(opening, &(RecordingEntry){ENTRY_START, 0, text, strlen(text)}, 1);
 
-    session->tape_limit = limit;
-    session->tape = tape_create(path, opening, &session->tape_failure);
-    session->outside->keeps_digests = session->tape != NULL;
-    if (session->tape != NULL)
+    session->recording_limit = limit;
+    session->recording = recording_create(path, opening, &session->recording_failure);
+    session->outside->keeps_digests = session->recording != NULL;
+    if (session->recording != NULL)
         return true;
-    if (!tape_lacks_room(errno)) {
-        g_propagate_error(error, g_steal_pointer(&session->tape_failure));
+    if (!recording_lacks_room(errno)) {
+        g_propagate_error(error, g_steal_pointer(&session->recording_failure));
         return false;
     }
-    log_line(LOG_ERROR, "%s; nothing is recorded", session->tape_failure->message);
+    log_line(LOG_ERROR, "%s; nothing is recorded", session->recording_failure->message);
     return true;
 }
 
 static void
-write_check(Session *session, TakeKind kind, Ending ending)
+write_check(Session *session, EntryKind kind, Ending ending)
 {
     uint8_t check[CHECK_BYTES];
 
     session->checked_at = session_now(session);
     session_check(session, check);
-    tape_write(session->tape, &(Take){kind, ending, check, sizeof check, session->checked_at});
+    recording_write(session->recording,
+                    &(RecordingEntry){kind, ending, check, sizeof check, session->checked_at});
 }
 
 static void
-close_tape(Session *session)
+close_recording(Session *session)
 {
-    g_clear_pointer(&session->tape, tape_free);
+    g_clear_pointer(&session->recording, recording_free);
     session->unflushed = false;
     session->outside->keeps_digests = false;
 }
 
 static void
-end_tape(Session *session, Ending ending)
+end_recording(Session *session, Ending ending)
 {
-    write_check(session, TAKE_END, ending);
-    tape_flush(session->tape, session->tape_failure == NULL ? &session->tape_failure : NULL);
-    close_tape(session);
+    write_check(session, ENTRY_END, ending);
+    recording_flush(session->recording,
+                    session->recording_failure == NULL ? &session->recording_failure : NULL);
+    close_recording(session);
 }
 
 /* Ends the recording unless there is room for the take, a check after it, and the end. */
 static void
-make_room_for(Session *session, const Take *take)
+make_room_for(Session *session, const RecordingEntry *entry)
 {
-    size_t length = take_size(take) + 2 * take_size(&(Take){TAKE_END, .length = CHECK_BYTES});
+    size_t length =
+        take_size(entry) + 2 * take_size(&(RecordingEntry){ENTRY_END, .length = CHECK_BYTES});
 
-    if (tape_size(session->tape) + length > session->tape_limit)
+    if (recording_size(session->recording) + length > session->recording_limit)
         log_line(LOG_WARN, "the recording ends here, at its --record-limit of %s",
-                 units_format(UNIT_SIZE, (int64_t)session->tape_limit).text);
-    else if (!tape_reserve(session->tape, length, &session->tape_failure))
-        log_line(LOG_ERROR, "%s; the recording ends here", session->tape_failure->message);
+                 units_format(UNIT_SIZE, (int64_t)session->recording_limit).text);
+    else if (!recording_reserve(session->recording, length, &session->recording_failure))
+        log_line(LOG_ERROR, "%s; the recording ends here", session->recording_failure->message);
     else
         return;
-    end_tape(session, END_OF_ROOM);
+    end_recording(session, END_OF_ROOM);
 }
 
 /* The bundle is kept while its link is down, so that what was learned stays with the other members.
@@ -185,58 +188,58 @@ set_peer(Session *session, Edge *edge, json_t *peer)
 }
 
 static void
-apply_to_edge(Session *session, Edge *edge, const Take *take)
+apply_to_edge(Session *session, Edge *edge, const RecordingEntry *entry)
 {
     Network *network = session->network;
     SimTime now = session_now(session);
 
-    switch (take->kind) {
-    case TAKE_FRAME:
+    switch (entry->kind) {
+    case ENTRY_FRAME:
         network_open(network, edge->host->node.id, now);
-        edge_inject(edge, take->bytes, take->length, now);
+        edge_inject(edge, entry->bytes, entry->length, now);
         break;
-    case TAKE_CONNECT:
+    case ENTRY_CONNECT:
         set_peer(session, edge, NULL);
         edges_set_connected(network, edge, true, now);
         break;
-    case TAKE_DISCONNECT:
+    case ENTRY_DISCONNECT:
         g_hash_table_remove(network->identity.peers, edge);
         edges_set_connected(network, edge, false, now);
         break;
-    case TAKE_PEER:
-        set_peer(session, edge, json_loadb(take->bytes, take->length, 0, NULL));
+    case ENTRY_PEER:
+        set_peer(session, edge, json_loadb(entry->bytes, entry->length, 0, NULL));
         break;
     default:
         network_open(network, edge->sw->node.id, now);
-        edge_set_blocked(edge, take->kind == TAKE_BLOCK, now);
+        edge_set_blocked(edge, entry->kind == ENTRY_BLOCK, now);
     }
 }
 
 json_t *
-session_request(Session *session, Take take, RowCursor **cursor)
+session_request(Session *session, RecordingEntry entry, RowCursor **cursor)
 {
     json_t *reply = NULL;
     bool changed = true;
 
-    take.time = session_now(session);
-    if (session->tape != NULL)
-        make_room_for(session, &take);
-    if (take.kind == TAKE_REQUEST)
-        reply =
-            request_serve(&session->open, take.target, take.bytes, take.length, &changed, cursor);
+    entry.time = session_now(session);
+    if (session->recording != NULL)
+        make_room_for(session, &entry);
+    if (entry.kind == ENTRY_REQUEST)
+        reply = request_serve(&session->open, entry.target, entry.bytes, entry.length, &changed,
+                              cursor);
     else
-        apply_to_edge(session, &session->outside->edges[take.target], &take);
-    if (session->tape != NULL && changed) {
-        tape_write(session->tape, &take);
+        apply_to_edge(session, &session->outside->edges[entry.target], &entry);
+    if (session->recording != NULL && changed) {
+        recording_write(session->recording, &entry);
         session->unflushed = true;
     }
     return reply;
 }
 
 json_t *
-session_apply(Session *session, Take take)
+session_apply(Session *session, RecordingEntry entry)
 {
-    return session_request(session, take, NULL);
+    return session_request(session, entry, NULL);
 }
 
 void
@@ -269,11 +272,11 @@ session_flush(Session *session)
         return;
     session->unflushed = false;
     if (session_now(session) - session->checked_at >= CHECK_PERIOD)
-        write_check(session, TAKE_CHECK, END_OF_RUN);
-    if (tape_flush(session->tape, &session->tape_failure))
+        write_check(session, ENTRY_CHECK, END_OF_RUN);
+    if (recording_flush(session->recording, &session->recording_failure))
         return;
-    log_line(LOG_ERROR, "%s; the recording ends here", session->tape_failure->message);
-    close_tape(session);
+    log_line(LOG_ERROR, "%s; the recording ends here", session->recording_failure->message);
+    close_recording(session);
 }
 
 bool
@@ -281,12 +284,12 @@ session_end(Session *session, Ending ending, GError **error)
 {
     bool cut_short = !open_run_is_over(&session->open) && network_has_work(session->network);
 
-    if (session->tape != NULL)
-        end_tape(session, ending);
+    if (session->recording != NULL)
+        end_recording(session, ending);
     open_run_end(&session->open, ending == END_BY_CTRL_C || cut_short);
     trial_judge(session->trial);
-    if (session->tape_failure == NULL)
+    if (session->recording_failure == NULL)
         return true;
-    g_propagate_error(error, g_steal_pointer(&session->tape_failure));
+    g_propagate_error(error, g_steal_pointer(&session->recording_failure));
     return false;
 }

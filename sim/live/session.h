@@ -5,9 +5,9 @@
 #pragma once
 
 #include "models/live/edge.h"
-#include "sim/engine/open_run.h"
-#include "sim/live/tape.h"
-#include "sim/results/trial.h"
+#include "sim/control/open_run.h"
+#include "sim/live/recording.h"
+#include "sim/study/trial.h"
 
 #define DEFAULT_RECORD_LIMIT "16GiB"
 #define RECORD_LIMIT_HELP "Stop recording at this size: " DEFAULT_RECORD_LIMIT " by default, or off"
@@ -22,9 +22,9 @@ typedef struct {
     Network *network;
     Outside *outside;
     OpenRun open;
-    Tape *tape;           /* NULL unless it records */
-    GError *tape_failure; /* why it no longer does */
-    uint64_t tape_limit;
+    Recording *recording;      /* NULL unless it records */
+    GError *recording_failure; /* why it no longer does */
+    uint64_t recording_limit;
     bool unflushed;
     SimTime checked_at;
 } Session;
@@ -41,10 +41,10 @@ bool record_limit_read(const char *text, Place place, uint64_t *limit, GError **
 bool session_record(Session *session, const char *path, uint64_t limit, GError **error);
 
 /* Acts now. The take's time is not read. Returns the reply to a request, and otherwise NULL. */
-json_t *session_apply(Session *session, Take take);
+json_t *session_apply(Session *session, RecordingEntry entry);
 
 /* The same for a request whose long list, if it has one, is left to `cursor`. */
-json_t *session_request(Session *session, Take take, RowCursor **cursor);
+json_t *session_request(Session *session, RecordingEntry entry, RowCursor **cursor);
 
 /* Brings the recording up to date, as the program may be killed at any time. */
 void session_flush(Session *session);

@@ -1,8 +1,8 @@
 #include "sim/results/flow_result.h"
 
-#include "sim/engine/ideal.h"
-#include "sim/engine/spread.h"
-#include "sim/engine/stall.h"
+#include "sim/control/stall.h"
+#include "sim/network/ideal.h"
+#include "sim/network/spread.h"
 
 enum {
     MOST_GROUPS_NAMED = 6
@@ -17,25 +17,25 @@ add_rtt(RttSummary *sum, RttSummary more)
 }
 
 static int64_t
-message_bytes(const Ledger *ledger, uint32_t message)
+message_bytes(const QpTable *qp_table, uint32_t message)
 {
-    int64_t bytes = ledger->workload->messages.items[message].bytes;
-    return bytes == UNLIMITED_BYTES ? ledger_sent_bytes(ledger, message) : bytes;
+    int64_t bytes = qp_table->workload->messages.items[message].bytes;
+    return bytes == UNLIMITED_BYTES ? qp_table_sent_bytes(qp_table, message) : bytes;
 }
 
 FlowResult
 flow_counts(const Network *network, const Flow *flow)
 {
-    const Ledger *ledger = &network->ledger;
+    const QpTable *qp_table = &network->qp_table;
     FlowResult result = {.start = TIME_NEVER};
 
     for (uint32_t i = flow->first_message; i < flow->first_message + flow->message_count; i++) {
-        const Message *message = &ledger->workload->messages.items[i];
-        const MessageState *state = &ledger->messages[i];
-        const Sender *sender = &ledger->senders[message->connection];
+        const Message *message = &qp_table->workload->messages.items[i];
+        const MessageState *state = &qp_table->messages[i];
+        const Sender *sender = &qp_table->senders[message->connection];
 
-        result.bytes += message_bytes(ledger, i);
-        result.delivered_bytes += ledger_delivered_bytes(ledger, i);
+        result.bytes += message_bytes(qp_table, i);
+        result.delivered_bytes += qp_table_delivered_bytes(qp_table, i);
         result.retransmits += state->retransmits;
         result.timeouts += state->timeouts;
         result.cordoned = MAX(result.cordoned, state->cordoned);
@@ -52,14 +52,14 @@ static bool
 may_be_under_way(const Run *run, uint32_t index)
 {
     const Network *network = run->network;
-    const Connection *connection = &network->ledger.workload->connections.items[index];
+    const Connection *connection = &network->qp_table.workload->connections.items[index];
     Path path = {0};
     bool paused = false;
 
     if (run->outcome != OUTCOME_STALLED)
         return run->outcome != OUTCOME_COMPLETED && run->outcome != OUTCOME_FAILED;
     path_trace(network, connection, PATH_DATA,
-               (PortId){connection->src, network->ledger.senders[index].port}, &path);
+               (PortId){connection->src, network->qp_table.senders[index].port}, &path);
     for (uint32_t i = 0; i < path.count; i++) {
         const Port *hop = network_port(network, path.items[i]);
         unsigned priority = path_priority_at(hop, connection->profile);
@@ -73,16 +73,16 @@ may_be_under_way(const Run *run, uint32_t index)
 static FlowStatus
 message_status(const Run *run, uint32_t index, SimTime *ended)
 {
-    const Ledger *ledger = &run->network->ledger;
-    const Message *message = &ledger->workload->messages.items[index];
-    const MessageState *state = &ledger->messages[index];
-    const Receiver *receiver = &ledger->receivers[message->connection];
+    const QpTable *qp_table = &run->network->qp_table;
+    const Message *message = &qp_table->workload->messages.items[index];
+    const MessageState *state = &qp_table->messages[index];
+    const Receiver *receiver = &qp_table->receivers[message->connection];
 
     *ended = state->status >= MESSAGE_DONE ? state->ended_at : run->end;
     if (state->status == MESSAGE_WAITING)
         return FLOW_NOT_STARTED;
     if (state->status != MESSAGE_DONE)
-        return ledger->senders[message->connection].failed ? FLOW_FAILED : FLOW_UNFINISHED;
+        return qp_table->senders[message->connection].failed ? FLOW_FAILED : FLOW_UNFINISHED;
 
     if (receiver->profile->transport == TRANSPORT_UDP) {
         bool whole = receiver->expected_psn >= state->end_psn;
@@ -102,13 +102,13 @@ message_status(const Run *run, uint32_t index, SimTime *ended)
 /* The ideal time for the bytes that `bytes_of` gives each message. A flow that took less than that
  * was moved to a better path than its first. */
 static SimTime
-ideal_for(const Network *network, const Flow *flow, int64_t (*bytes_of)(const Ledger *, uint32_t),
+ideal_for(const Network *network, const Flow *flow, int64_t (*bytes_of)(const QpTable *, uint32_t),
           SimTime took)
 {
     int64_t bytes[MOST_QPS];
 
     for (uint32_t i = 0; i < flow->message_count; i++)
-        bytes[i] = bytes_of(&network->ledger, flow->first_message + i);
+        bytes[i] = bytes_of(&network->qp_table, flow->first_message + i);
 
     SimTime ideal = ideal_time(network, flow, bytes);
     return took >= ideal ? ideal : spread_least_time_anywhere(network, flow, bytes);
@@ -120,10 +120,10 @@ ideal_for(const Network *network, const Flow *flow, int64_t (*bytes_of)(const Le
 static void
 split_delay(const Run *run, uint32_t message, SimTime excess, SimTime *delays)
 {
-    const Ledger *ledger = &run->network->ledger;
-    const MessageState *state = &ledger->messages[message];
+    const QpTable *qp_table = &run->network->qp_table;
+    const MessageState *state = &qp_table->messages[message];
     const Receiver *receiver =
-        &ledger->receivers[ledger->workload->messages.items[message].connection];
+        &qp_table->receivers[qp_table->workload->messages.items[message].connection];
     SimTime seen = 0;
     SimTime left = excess;
 
@@ -164,8 +164,8 @@ flow_result(const Run *run, const Flow *flow)
     }
 
     result.elapsed = ended - result.start;
-    SimTime due =
-        finished ? result.ideal : ideal_for(run->network, flow, ledger_delivered_bytes, TIME_NEVER);
+    SimTime due = finished ? result.ideal
+                           : ideal_for(run->network, flow, qp_table_delivered_bytes, TIME_NEVER);
     split_delay(run, slowest, MAX(result.elapsed - due, 0), result.delays);
     return result;
 }
@@ -220,9 +220,9 @@ static char *
 find_obstacle(const Run *run, uint32_t index)
 {
     const Network *network = run->network;
-    const Connection *connection = &network->ledger.workload->connections.items[index];
+    const Connection *connection = &network->qp_table.workload->connections.items[index];
     const FlowProfile *profile = connection->profile;
-    PortId port = {connection->src, network->ledger.senders[index].port};
+    PortId port = {connection->src, network->qp_table.senders[index].port};
     unsigned priority = (unsigned)profile->priority;
     char *obstacle = NULL;
     Path path = {0};
@@ -252,13 +252,13 @@ static char *
 find_starvation(const Run *run, uint32_t index)
 {
     const Network *network = run->network;
-    const Connection *connection = &network->ledger.workload->connections.items[index];
+    const Connection *connection = &network->qp_table.workload->connections.items[index];
     unsigned priority = (unsigned)connection->profile->priority;
     char *reason = NULL;
     Path path = {0};
 
     path_trace(network, connection, PATH_DATA,
-               (PortId){connection->src, network->ledger.senders[index].port}, &path);
+               (PortId){connection->src, network->qp_table.senders[index].port}, &path);
     for (uint32_t i = 0; reason == NULL && i < path.count; i++) {
         const Port *hop = network_port(network, path.items[i]);
         const EtsConfig *ets = &hop->config->ets;
@@ -275,14 +275,14 @@ find_starvation(const Run *run, uint32_t index)
 static char *
 explain_unfinished(const Run *run, const Flow *flow, bool failed)
 {
-    const Ledger *ledger = &run->network->ledger;
+    const QpTable *qp_table = &run->network->qp_table;
     uint32_t message = flow->first_message;
 
     while (message + 1 < flow->first_message + flow->message_count &&
-           ledger->messages[message].status == MESSAGE_DONE)
+           qp_table->messages[message].status == MESSAGE_DONE)
         message++;
-    uint32_t connection = ledger->workload->messages.items[message].connection;
-    const Sender *sender = &ledger->senders[connection];
+    uint32_t connection = qp_table->workload->messages.items[message].connection;
+    const Sender *sender = &qp_table->senders[connection];
     const RecoveryConfig *recovery = &sender->profile->recovery;
     if (!failed && (run->outcome == OUTCOME_TIME_LIMIT || run->outcome == OUTCOME_INTERRUPTED))
         return g_strdup(run->outcome == OUTCOME_TIME_LIMIT ? "still running at the time limit"
@@ -308,10 +308,10 @@ explain_unfinished(const Run *run, const Flow *flow, bool failed)
 static bool
 is_held(const Run *run, const Flow *flow)
 {
-    const Ledger *ledger = &run->network->ledger;
-    return ledger->messages[flow->first_message].fired > 0 &&
-           ledger->messages[flow->first_message].fired ==
-               ledger->workload->messages.items[flow->first_message].needs;
+    const QpTable *qp_table = &run->network->qp_table;
+    return qp_table->messages[flow->first_message].fired > 0 &&
+           qp_table->messages[flow->first_message].fired ==
+               qp_table->workload->messages.items[flow->first_message].needs;
 }
 
 char *
@@ -384,7 +384,7 @@ job_result(const Run *run, const Job *job)
 
     for (uint32_t i = job->first_flow; i < job->first_flow + job->flow_count; i++) {
         const MessageState *state =
-            &run->network->ledger.messages[run->scenario->flows.items[i].first_message];
+            &run->network->qp_table.messages[run->scenario->flows.items[i].first_message];
         result.finished = result.finished && state->status == MESSAGE_DONE;
         end = MAX(end, state->ended_at);
         if (state->status != MESSAGE_WAITING)

@@ -1,7 +1,7 @@
 /* What became of a flow or a job. */
 #pragma once
 
-#include "sim/engine/run.h"
+#include "sim/control/run.h"
 
 typedef enum {
     FLOW_FINISHED,

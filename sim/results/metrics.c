@@ -1,9 +1,9 @@
 #include "sim/results/metrics.h"
 
-#include "models/core/tap.h"
 #include "models/nic/trace.h"
-#include "sim/engine/record/counters.h"
-#include "sim/engine/subnet.h"
+#include "models/port/tap.h"
+#include "sim/network/record/counters.h"
+#include "sim/network/subnet.h"
 #include "sim/results/flow_result.h"
 #include "sim/results/operator/subjects.h"
 
@@ -303,7 +303,7 @@ metric_watch(const Metric *metric, SubjectKind subject, Network *network, Item i
     if (subject == SUBJECT_FLOW) {
         uint32_t message = network->scenario->flows.items[item.index].first_message + part;
         uint32_t connection = network->scenario->workload.messages.items[message].connection;
-        return &trace_watch(&network->ledger.senders[connection])->rtt;
+        return &trace_watch(&network->qp_table.senders[connection])->rtt;
     }
 
     QueueWatch *watch =

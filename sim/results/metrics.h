@@ -1,7 +1,7 @@
 /* What an expectation can measure, for each kind of subject. */
 #pragma once
 
-#include "sim/engine/run.h"
+#include "sim/control/run.h"
 #include "topo/text/units.h"
 
 typedef enum {

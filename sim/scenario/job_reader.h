@@ -1,7 +1,7 @@
 /* One entry under `jobs`, while it is being read. */
 #pragma once
 
-#include "models/traffic/collective.h"
+#include "models/workload/collective.h"
 #include "sim/scenario/stage.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "sim/scenario/keys.h"
 
-#include "models/switch/pfc.h"
+#include "models/port/pfc.h"
 
 #define SECTION(...) .section = (&(const SettingTable){__VA_ARGS__})
 
@@ -204,8 +204,8 @@ static const Setting recovery_keys[] = {
 };
 #undef AT
 
-#define AT(field) offsetof(IntakeConfig, field)
-static const Setting intake_keys[] = {
+#define AT(field) offsetof(RxBufferConfig, field)
+static const Setting rx_buffer_keys[] = {
     {"rate", SETTING_RATE, AT(rate_bps), "unlimited",
      "How fast each port takes data off the wire.", ALLOW_OFF, .min = MIN_RATE_BPS},
     {"xoff", SETTING_SIZE, AT(xoff), "128KB",
@@ -253,8 +253,8 @@ const Setting host_keys[] = {
      ALLOW_AUTO, .max = DSCP_VALUES - 1},
     {"pacing_burst", SETTING_SIZE, AT(config.pacing_burst), "16KB",
      "A paced flow makes up for waiting behind this much other traffic.", .max = 1 << 24},
-    {"receive", SETTING_SECTION, AT(config.intake), NULL,
-     "A slow receiver. `receive: 25Gbps` is short for its rate.", SECTION(intake_keys, "rate")},
+    {"receive", SETTING_SECTION, AT(config.rx_buffer), NULL,
+     "A slow receiver. `receive: 25Gbps` is short for its rate.", SECTION(rx_buffer_keys, "rate")},
     {NULL},
 };
 #undef AT

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/core/port_config.h"
-#include "sim/scenario/doc.h"
+#include "sim/document/doc.h"
 
 /* Settles the configuration if it is sound. `map` is what changed it last. */
 bool port_config_check(PortConfig *config, const Doc *map, GError **error);

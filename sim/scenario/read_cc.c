@@ -1,7 +1,7 @@
 /* The transport keys, and among them `cc`, whose own keys depend on the algorithm. */
 #include "sim/scenario/readers.h"
 
-#include "sim/scenario/values.h"
+#include "sim/document/values.h"
 
 static const Setting choice_keys[] = {
     {"algorithm", SETTING_TREE}, {"profile", SETTING_TREE}, {NULL}};

@@ -1,9 +1,9 @@
 /* The `link`, `switch` and `host` sections. */
 #include "sim/scenario/readers.h"
 
+#include "sim/document/values.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/port_rules.h"
-#include "sim/scenario/values.h"
 #include "topo/text/units.h"
 
 #include <string.h>
@@ -83,10 +83,10 @@ change_host(Scenario *scenario, Doc *map, const HostSettings *old, GError **erro
     if (!settings_read(map, host_keys, mode, &settings, error) ||
         !read_transport(scenario, map, mode, &settings, error))
         return NULL;
-    if (settings.config.intake.xon >= settings.config.intake.xoff) {
+    if (settings.config.rx_buffer.xon >= settings.config.rx_buffer.xoff) {
         error_set_at(error, doc_get(map, "receive")->place, "xon (%s) must be below xoff (%s)",
-                     units_format(UNIT_SIZE, settings.config.intake.xon).text,
-                     units_format(UNIT_SIZE, settings.config.intake.xoff).text);
+                     units_format(UNIT_SIZE, settings.config.rx_buffer.xon).text,
+                     units_format(UNIT_SIZE, settings.config.rx_buffer.xoff).text);
         return NULL;
     }
     return scenario_share(scenario, &settings, sizeof settings);

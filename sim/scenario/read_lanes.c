@@ -1,8 +1,8 @@
 /* The `lanes` section of a switch or a host. */
 #include "sim/scenario/infiniband.h"
 
-#include "models/switch/credits.h"
-#include "sim/scenario/values.h"
+#include "models/infiniband/credits.h"
+#include "sim/document/values.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Entries under `traffic` that name a pattern. */
 #include "sim/scenario/traffic_entry.h"
 
-#include "sim/scenario/import/size_file.h"
+#include "sim/document/values.h"
+#include "sim/import/size_file.h"
 #include "sim/scenario/selector.h"
-#include "sim/scenario/values.h"
 
 #include <string.h>
 

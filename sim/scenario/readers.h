@@ -1,11 +1,11 @@
 /* The steps of scenario_load(), in order, and what they share. */
 #pragma once
 
+#include "sim/document/settings.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/operator/inventory.h"
 #include "sim/scenario/operator/qos_keys.h"
 #include "sim/scenario/operator/sonic.h"
-#include "sim/scenario/settings.h"
 
 bool read_topology(Scenario *scenario, GError **error);
 bool read_live(Scenario *scenario, GError **error);

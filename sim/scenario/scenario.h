@@ -3,11 +3,11 @@
  * Settings that are alike are stored once, and nodes, ports and flows point at them. */
 #pragma once
 
-#include "models/core/link.h"
+#include "models/infiniband/manager.h"
 #include "models/nic/host.h"
-#include "models/subnet/manager.h"
+#include "models/port/link.h"
 #include "models/switch/switch.h"
-#include "sim/scenario/inputs.h"
+#include "sim/document/inputs.h"
 #include "topo/routing/routes.h"
 
 enum {

@@ -4,7 +4,7 @@
  * matches nothing is an error. */
 #pragma once
 
-#include "sim/scenario/doc.h"
+#include "sim/document/doc.h"
 #include "topo/graph.h"
 
 /* Appends PortId items; a whole node has the port GRAPH_NONE. Only ports with a cable match. */

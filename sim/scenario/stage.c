@@ -1,6 +1,6 @@
 #include "sim/scenario/stage.h"
 
-#include "sim/scenario/import/flow_file.h"
+#include "sim/import/flow_file.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/selector.h"
 #include "topo/memory.h"

@@ -1,7 +1,7 @@
 /* One entry under `traffic`, while it is being read. */
 #pragma once
 
-#include "models/traffic/patterns.h"
+#include "models/workload/patterns.h"
 #include "sim/scenario/stage.h"
 
 typedef struct {

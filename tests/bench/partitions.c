@@ -3,7 +3,7 @@
  * Measures what decides how a run would scale, on however many cores this machine has: its windows,
  * how evenly the partitioner shares each of them out, and how many frames cross between parts. */
 #include "sim/engine/partition.h"
-#include "sim/results/trial.h"
+#include "sim/study/trial.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "models/wire/bytes.h"
-#include "sim/engine/json_text.h"
+#include "sim/document/json_text.h"
 #include "sim/live/hello.h"
 #include "sim/live/replay.h"
 #include "sim/results/files/writers.h"
@@ -11,7 +11,7 @@
 
 /* The layout of a recording, from docs/live.md. */
 enum {
-    TAPE_HEADING_BYTES = 20,
+    RECORDING_HEADING_BYTES = 20,
     LENGTH_AT = 5,
     CRC_AT = 17,
     ENTRY_HEAD_BYTES = 21,
@@ -31,7 +31,7 @@ open_session(const char *scenario)
     g_assert_no_error(error);
     session->outside->keeps_digests = true;
     for (uint32_t edge = 0; edge < session->outside->edge_count; edge++)
-        session_apply(session, (Take){TAKE_CONNECT, edge});
+        session_apply(session, (RecordingEntry){ENTRY_CONNECT, edge});
     return session;
 }
 
@@ -65,7 +65,7 @@ parse_frames(const Case *input, GError **error G_GNUC_UNUSED)
         /* A block of its own, so that a read past its end is seen. */
         g_autofree uint8_t *frame = g_malloc(MAX(length, 1));
         memcpy(frame, input->bytes + at, length);
-        session_apply(session, (Take){TAKE_FRAME, edge, frame, length});
+        session_apply(session, (RecordingEntry){ENTRY_FRAME, edge, frame, length});
         let_time_pass(session);
     }
     close_session(session);
@@ -99,7 +99,7 @@ parse_requests(const Case *input, GError **error)
         const uint8_t *newline = memchr(line, '\n', (size_t)(end - line));
         size_t length = (size_t)((newline != NULL ? newline : end) - line);
         g_autoptr(json_t) reply = session_apply(
-            session, (Take){TAKE_REQUEST, session->network->switches[0], line, length});
+            session, (RecordingEntry){ENTRY_REQUEST, session->network->switches[0], line, length});
         g_autofree char *text = json_dumps(reply, 0);
         const char *refusal = json_string_value(json_object_get(reply, "error"));
 
@@ -116,10 +116,10 @@ parse_requests(const Case *input, GError **error)
 static void
 mend_checksums(uint8_t *bytes, size_t size)
 {
-    for (size_t at = TAPE_HEADING_BYTES; at + ENTRY_HEAD_BYTES <= size;) {
+    for (size_t at = RECORDING_HEADING_BYTES; at + ENTRY_HEAD_BYTES <= size;) {
         uint8_t *head = bytes + at;
         size_t length = get(head + LENGTH_AT, 4);
-        if (head[0] == TAKE_FRAME && length > LARGEST_FRAME_BYTES)
+        if (head[0] == ENTRY_FRAME && length > LARGEST_FRAME_BYTES)
             length = 0;
         at += ENTRY_HEAD_BYTES + length;
         if (at <= size)

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "sim/document/doc_yaml.h"
 #include "sim/results/files/output.h"
-#include "sim/scenario/doc_yaml.h"
 
 #include <stdio.h>
 #include <string.h>

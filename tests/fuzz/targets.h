@@ -4,7 +4,7 @@
  * same targets run under libFuzzer (fuzz.c) and on kept cases (replay_cases.c). */
 #pragma once
 
-#include "sim/scenario/study.h"
+#include "sim/study/study.h"
 
 #include <stdint.h>
 

@@ -71,7 +71,7 @@ def test_the_site_builds_without_a_warning(require_program, tmp_path):
 
 def test_the_example_algorithm_compiles_and_runs(hicain, tmp_path):
     page = ROOT / "docs/congestion-control.md"
-    registry = (ROOT / "models/nic/cc/registry.c").read_text(encoding="utf-8")
+    registry = (ROOT / "models/cc/registry.c").read_text(encoding="utf-8")
     sources = [
         hicain.write(blocks(page, "c")[0], "aimd.c"),
         hicain.write(registry.replace("X(cc_none)", "X(cc_none) X(cc_aimd)"), "registry.c"),

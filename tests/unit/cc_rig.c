@@ -1,6 +1,6 @@
 #include "tests/unit/cc_rig.h"
 
-#include "sim/scenario/settings.h"
+#include "sim/document/settings.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

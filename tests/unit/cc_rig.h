@@ -1,7 +1,7 @@
 /* One flow's congestion control on a 100 Gb/s port with a base RTT of 10 us, without a NIC. */
 #pragma once
 
-#include "models/nic/cc/cc.h"
+#include "models/cc/cc.h"
 
 /* Rates are compared to within a bit a second. */
 #define ASSERT_GBPS(actual_bps, expected) ASSERT_NEAR(actual_bps, (expected)*1e9, 1)

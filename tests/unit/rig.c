@@ -1,6 +1,6 @@
 #include "tests/unit/rig.h"
 
-#include "models/core/link.h"
+#include "models/port/link.h"
 #include "tests/unit/unit.h"
 #include "topo/generate/generate.h"
 

@@ -1,4 +1,4 @@
-#include "models/switch/ets.h"
+#include "models/port/ets.h"
 #include "tests/unit/unit.h"
 
 enum {

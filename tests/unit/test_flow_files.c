@@ -1,4 +1,4 @@
-#include "sim/scenario/import/flow_file.h"
+#include "sim/import/flow_file.h"
 #include "tests/unit/unit.h"
 
 #define ONE_CONNECTION "Nodes 4\nConnections 1\n"

@@ -1,4 +1,4 @@
-#include "sim/scenario/import/import.h"
+#include "sim/import/import.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "models/switch/lanes.h"
+#include "models/infiniband/lanes.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

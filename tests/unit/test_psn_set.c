@@ -1,5 +1,5 @@
 #include "models/core/random.h"
-#include "models/nic/psn_set.h"
+#include "models/transport/psn_set.h"
 #include "tests/unit/unit.h"
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PsnSet, psn_set_clear)

@@ -1,5 +1,5 @@
-#include "models/traffic/sizes.h"
-#include "sim/scenario/import/size_file.h"
+#include "models/workload/sizes.h"
+#include "sim/import/size_file.h"
 #include "tests/unit/unit.h"
 
 static GArray *

@@ -1,4 +1,4 @@
-#include "models/subnet/smp.h"
+#include "models/infiniband/smp.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

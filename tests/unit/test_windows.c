@@ -1,5 +1,5 @@
 #include "models/core/random.h"
-#include "sim/engine/sleepers.h"
+#include "sim/engine/timer_wheel.h"
 #include "sim/engine/windows.h"
 #include "tests/unit/unit.h"
 
@@ -45,16 +45,16 @@ draw_sleep(Random *random)
 }
 
 static void
-test_no_sleeper_oversleeps(void)
+test_no_node_is_woken_late(void)
 {
     static Mailbox mailboxes[NODES];
-    g_autofree Sleepers *sleepers = g_new(Sleepers, 1);
+    g_autofree TimerWheel *wheel = g_new(TimerWheel, 1);
     Random random = random_stream(1, 0, RANDOM_NODE_ORDER);
     Roster roster = {0};
     SimTime now = 0;
     unsigned late = 0;
 
-    sleepers_init(sleepers, NODES, WINDOW);
+    timer_wheel_init(wheel, NODES, WINDOW);
     for (uint32_t node = 0; node < NODES; node++) {
         mailboxes[node] = (Mailbox){.node = node, .roster = &roster};
         mailbox_alert(&mailboxes[node], 0);
@@ -63,13 +63,13 @@ test_no_sleeper_oversleeps(void)
         for (; roster.count > 0; roster.count--) {
             Mailbox *mailbox = &mailboxes[roster.items[roster.count - 1]];
             mailbox->due = mailbox->due <= now ? now + draw_sleep(&random) : mailbox->due;
-            sleepers_add(sleepers, mailbox, now);
+            timer_wheel_add(wheel, mailbox, now);
         }
         for (uint32_t node = 0; node < NODES; node++)
-            late += mailboxes[node].due < sleepers->next;
+            late += mailboxes[node].due < wheel->next;
 
-        now = MAX(now, sleepers->next) + 1 + (SimTime)random_below(&random, WINDOW);
-        sleepers_wake(sleepers, mailboxes, now);
+        now = MAX(now, wheel->next) + 1 + (SimTime)random_below(&random, WINDOW);
+        timer_wheel_wake(wheel, mailboxes, now);
         /* Mail wakes one early, and its entry stays behind. */
         if (round % 3 == 0)
             mailbox_alert(&mailboxes[random_below(&random, NODES)], now);
@@ -77,9 +77,9 @@ test_no_sleeper_oversleeps(void)
             late += mailboxes[node].due < now && !mailboxes[node].on_roster;
     }
     ASSERT_INT_EQUAL(late, 0);
-    sleepers_clear(sleepers);
+    timer_wheel_clear(wheel);
     g_free(roster.items);
 }
 
 TEST_SUITE(windows, TEST(test_a_side_runs_one_delay_beyond_the_other),
-           TEST(test_a_side_runs_two_delays_at_most), TEST(test_no_sleeper_oversleeps));
+           TEST(test_a_side_runs_two_delays_at_most), TEST(test_no_node_is_woken_late));

@@ -1,7 +1,3 @@
-sim_libsim_a_SOURCES += \
-	sim/live/client.c \
-	sim/live/client.h
-
 bin_PROGRAMS += hicain-cli
 hicain_cli_LDADD = $(HICAIN_LIBS)
 hicain_cli_SOURCES = \

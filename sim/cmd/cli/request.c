@@ -1,7 +1,7 @@
 #include "sim/cmd/cli/request.h"
 
 #include "sim/cmd/cmd.h"
-#include "sim/scenario/values.h"
+#include "sim/document/values.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "sim/cmd/cli/show.h"
 
 #include "sim/cmd/cli/layout.h"
-#include "sim/engine/record/counters.h"
+#include "sim/network/record/counters.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "sim/cmd/cli/verbs.h"
 
 #include "sim/cmd/cli/show.h"
-#include "sim/scenario/settings.h"
+#include "sim/document/settings.h"
 #include "topo/text/source.h"
 
 #include <string.h>

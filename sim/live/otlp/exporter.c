@@ -1,7 +1,7 @@
 #include "sim/live/otlp/exporter.h"
 
 #include "sim/live/log.h"
-#include "sim/live/otlp/courier.h"
+#include "sim/live/otlp/http_poster.h"
 #include "sim/live/otlp/payload.h"
 
 #include <curl/curl.h>
@@ -30,7 +30,7 @@ struct Exporter {
     json_t *(*telemetry)(void *data);
     void *data;
     ExportConfig config;
-    Courier *courier;
+    HttpPoster *poster;
     Timer tick;
     Timer retry;
     GBytes *batch;          /* to send again, unless a newer one is due */
@@ -66,7 +66,7 @@ send_batch(void *data)
 
     if (exporter->due)
         make_batch(exporter);
-    courier_post(exporter->courier, exporter->batch);
+    http_poster_post(exporter->poster, exporter->batch);
 }
 
 static void
@@ -76,7 +76,7 @@ on_tick(void *data)
 
     loop_set_timer(exporter->loop, &exporter->tick, exporter->config.interval_ns);
     exporter->due = true;
-    if (!courier_is_out(exporter->courier) && !exporter->retry.active)
+    if (!http_poster_is_busy(exporter->poster) && !exporter->retry.active)
         send_batch(exporter);
 }
 
@@ -217,7 +217,7 @@ exporter_start(Loop *loop, const ExporterOptions *options, Exporter **exporter, 
         .retry = {send_batch, started},
         .backoff_ns = FIRST_BACKOFF_NS,
     };
-    started->courier = courier_new(loop, &started->config, on_response, started);
+    started->poster = http_poster_new(loop, &started->config, on_response, started);
     loop_set_timer(loop, &started->tick, config.interval_ns);
     log_line(LOG_INFO, "exporting metrics to %s every %g s", config.shown_url,
              (double)config.interval_ns / NANOSECONDS_PER_SECOND);
@@ -230,7 +230,7 @@ halt(Exporter *exporter)
 {
     loop_stop_timer(exporter->loop, &exporter->tick);
     loop_stop_timer(exporter->loop, &exporter->retry);
-    g_clear_pointer(&exporter->courier, courier_free);
+    g_clear_pointer(&exporter->poster, http_poster_free);
 }
 
 /* On a loop of its own, since the owner may have begun to take down what the other one calls. */
@@ -242,14 +242,14 @@ export_once_more(Exporter *exporter)
     exporter->loop = loop_new(NULL);
     if (exporter->loop == NULL)
         return;
-    exporter->courier = courier_new(exporter->loop, &exporter->config, on_response, exporter);
+    exporter->poster = http_poster_new(exporter->loop, &exporter->config, on_response, exporter);
     exporter->due = true;
     send_batch(exporter);
-    while (courier_is_out(exporter->courier) && monotonic_ns() < deadline_ns) {
+    while (http_poster_is_busy(exporter->poster) && monotonic_ns() < deadline_ns) {
         loop_wait(exporter->loop, deadline_ns);
         loop_dispatch(exporter->loop);
     }
-    if (courier_is_out(exporter->courier))
+    if (http_poster_is_busy(exporter->poster))
         complain(exporter, TROUBLE_UNREACHABLE, "the last export took too long");
     halt(exporter);
     loop_free(exporter->loop);

@@ -1,12 +1,12 @@
 #include "sim/results/files/contents.h"
 
-#include "sim/engine/crew.h"
-#include "sim/engine/json_text.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/document/json_text.h"
+#include "sim/engine/thread_pool.h"
+#include "sim/report/report.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/files/writers.h"
 #include "sim/results/operator/files.h"
-#include "sim/results/report/report.h"
-#include "sim/scenario/doc_yaml.h"
 #include "topo/text/files_read.h"
 
 #include <stdatomic.h>
@@ -250,9 +250,10 @@ add_tables_and_report(Writing *writing, Staging *staging, const char *label,
     bool written = true;
 
     open_tables(writing, staging, label, options->exports_ns3);
-    Crew *crew = crew_new(CLAMP(options->threads, 1, MIN(writing->drafts.count, crew_cores())));
-    crew_run(crew, write_some, writing);
-    crew_free(crew);
+    ThreadPool *threads = thread_pool_new(
+        CLAMP(options->threads, 1, MIN(writing->drafts.count, thread_pool_cores())));
+    thread_pool_run(threads, write_some, writing);
+    thread_pool_free(threads);
     for (uint32_t i = 0; i < writing->drafts.count; i++)
         written &= staging_close(staging, writing->drafts.items[i].output, written ? error : NULL);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/results/files/staging.h"
-#include "sim/results/trial.h"
+#include "sim/study/trial.h"
 
 #define SUMMARY_FILE "summary.json"
 #define SCENARIO_FILE "scenario.yaml"

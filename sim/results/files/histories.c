@@ -101,7 +101,7 @@ typedef struct {
 static SimTime
 point_time(const void *data, uint32_t connection, uint32_t index)
 {
-    const SenderWatch *watch = ((const Traces *)data)->network->ledger.senders[connection].watch;
+    const SenderWatch *watch = ((const Traces *)data)->network->qp_table.senders[connection].watch;
     return watch != NULL && index < watch->points.count ? watch->points.items[index].time
                                                         : TIME_NEVER;
 }
@@ -114,7 +114,7 @@ write_point(const void *data, uint32_t index, uint32_t point_index, void *output
     const Connection *connection = &scenario->workload.connections.items[index];
     const CcVariable *own = connection->profile->cc->ops->variables;
     const TracePoint *point =
-        &traces->network->ledger.senders[index].watch->points.items[point_index];
+        &traces->network->qp_table.senders[index].watch->points.items[point_index];
 
     csv_time(output, point->time);
     csv_text(output, scenario_flow_name(scenario, scenario_connection_flow(scenario, index)));
@@ -144,12 +144,12 @@ void
 write_trace(const Trial *trial, Output *output)
 {
     const Network *network = trial->run->network;
-    uint32_t connections = network->ledger.workload->connections.count;
+    uint32_t connections = network->qp_table.workload->connections.count;
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
 
     csv_headings(output, "time_ns,flow,src,dst,qp,rate_bps,window_bytes,rtt_ns");
-    for (const Sender *sender = network->ledger.senders;
-         sender < network->ledger.senders + connections; sender++) {
+    for (const Sender *sender = network->qp_table.senders;
+         sender < network->qp_table.senders + connections; sender++) {
         const CcVariable *own = sender->profile->cc->ops->variables;
         bool traced = sender->watch != NULL && sender->watch->point_cap > 0;
         for (unsigned i = 0; traced && i < CC_MAX_VARIABLES && own[i].name != NULL; i++) {

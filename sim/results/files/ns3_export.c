@@ -3,7 +3,7 @@
  * A node's id is its place in the topology, and its ports count from 1. */
 #include "sim/results/files/writers.h"
 
-#include "sim/engine/ideal.h"
+#include "sim/network/ideal.h"
 #include "sim/results/files/merge.h"
 #include "sim/results/flow_result.h"
 
@@ -36,8 +36,8 @@ address_of(uint32_t node)
 static int64_t
 standalone_ns(const Network *network, uint32_t connection, int64_t bytes)
 {
-    const FlowProfile *profile = network->ledger.senders[connection].profile;
-    const Connection *spec = &network->ledger.workload->connections.items[connection];
+    const FlowProfile *profile = network->qp_table.senders[connection].profile;
+    const Connection *spec = &network->qp_table.workload->connections.items[connection];
     int64_t packets = (bytes + profile->mtu - 1) / profile->mtu;
     int64_t header = network->world.framing.header_bytes + network->world.framing.gap_bytes;
 

@@ -5,7 +5,7 @@
 #include "models/live/edge.h"
 #include "models/wire/encode.h"
 #include "models/wire/lrh.h"
-#include "sim/engine/subnet.h"
+#include "sim/network/subnet.h"
 #include "sim/results/files/merge.h"
 
 #include <string.h>

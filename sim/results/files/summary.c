@@ -3,9 +3,9 @@
 
 #include "sim/results/files/writers.h"
 
-#include "sim/engine/json_text.h"
-#include "sim/engine/record/counters.h"
-#include "sim/engine/subnet.h"
+#include "sim/document/json_text.h"
+#include "sim/network/record/counters.h"
+#include "sim/network/subnet.h"
 #include "sim/results/flow_result.h"
 
 static json_t *

@@ -1,8 +1,8 @@
 /* The tables of totals: flows, jobs, ports, queues and pause episodes. */
 #include "sim/results/files/writers.h"
 
-#include "sim/engine/record/counters.h"
-#include "sim/results/findings/episodes.h"
+#include "sim/network/record/counters.h"
+#include "sim/results/episodes.h"
 #include "sim/results/flow_result.h"
 
 static void
@@ -190,8 +190,8 @@ write_queues(const Trial *trial, Output *output)
 
     for (uint32_t id = 0; id < network->node_count; id++)
         used |= network->nodes[id]->used_priorities;
-    for (uint32_t i = 0; i < network->ledger.workload->connections.count; i++) {
-        const FlowProfile *profile = network->ledger.senders[i].profile;
+    for (uint32_t i = 0; i < network->qp_table.workload->connections.count; i++) {
+        const FlowProfile *profile = network->qp_table.senders[i].profile;
         used |= 1U << profile->priority |
                 (profile->ack.priority >= 0 ? 1U << profile->ack.priority : 0);
     }

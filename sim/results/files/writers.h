@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/results/files/output.h"
-#include "sim/results/trial.h"
+#include "sim/study/trial.h"
 
 enum {
     RESULTS_FORMAT = 1

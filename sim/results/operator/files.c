@@ -1,6 +1,6 @@
 #include "sim/results/operator/files.h"
 
-#include "models/nic/rules/table.h"
+#include "models/rules/table.h"
 #include "sim/results/operator/updates.h"
 
 static bool

@@ -1,6 +1,6 @@
 #include "sim/results/operator/subjects.h"
 
-#include "models/nic/rules/table.h"
+#include "models/rules/table.h"
 #include "sim/results/operator/updates.h"
 #include "sim/scenario/operator/placement.h"
 #include "sim/scenario/selector.h"

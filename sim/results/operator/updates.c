@@ -1,6 +1,6 @@
 #include "sim/results/operator/updates.h"
 
-#include "sim/results/findings/findings.h"
+#include "sim/diagnose/findings.h"
 
 enum {
     MOST_LISTED = 5

@@ -1,10 +1,10 @@
 #include "sim/scenario/operator/inventory.h"
 
-#include "sim/scenario/operator/manifest.h"
+#include "sim/document/settings.h"
+#include "sim/document/values.h"
+#include "sim/import/kubernetes.h"
 #include "sim/scenario/operator/package.h"
 #include "sim/scenario/selector.h"
-#include "sim/scenario/settings.h"
-#include "sim/scenario/values.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "sim/scenario/operator/package.h"
 
-#include "sim/scenario/doc_yaml.h"
-#include "sim/scenario/operator/fetch.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/document/values.h"
+#include "sim/import/fetch.h"
 #include "sim/scenario/operator/qos_keys.h"
 #include "sim/scenario/readers.h"
-#include "sim/scenario/values.h"
 
 #include <string.h>
 

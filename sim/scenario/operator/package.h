@@ -4,7 +4,7 @@
  * the protocols that flow rules may match. */
 #pragma once
 
-#include "models/nic/rules/layers.h"
+#include "models/rules/layers.h"
 #include "sim/scenario/operator/inventory.h"
 
 extern const Setting firmware_keys[];

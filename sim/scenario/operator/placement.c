@@ -1,6 +1,6 @@
 #include "sim/scenario/operator/placement.h"
 
-#include "models/nic/rules/table.h"
+#include "models/rules/table.h"
 #include "sim/scenario/operator/inventory.h"
 #include "sim/scenario/selector.h"
 

@@ -1,7 +1,7 @@
 /* The `rules` key: which flow rules are on which ports as the run starts. */
 #pragma once
 
-#include "sim/scenario/operator/flow_config.h"
+#include "sim/import/flow_config.h"
 #include "sim/scenario/scenario.h"
 
 typedef struct Placement {

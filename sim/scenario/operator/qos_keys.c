@@ -1,7 +1,7 @@
 #include "sim/scenario/operator/qos_keys.h"
 
-#include "sim/scenario/settings.h"
-#include "sim/scenario/values.h"
+#include "sim/document/settings.h"
+#include "sim/document/values.h"
 
 typedef struct {
     int64_t trust;

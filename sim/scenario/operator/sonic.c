@@ -1,7 +1,7 @@
 /* The files as a whole, and which of their ports each port of a switch is. */
 #include "sim/scenario/operator/sonic.h"
 
-#include "sim/scenario/values.h"
+#include "sim/document/values.h"
 #include "topo/text/units.h"
 
 #include <string.h>

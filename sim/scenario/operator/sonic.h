@@ -6,8 +6,8 @@
 #pragma once
 
 #include "models/switch/policy.h"
-#include "sim/scenario/operator/sonic_db.h"
-#include "sim/scenario/operator/sonic_headroom.h"
+#include "sim/import/sonic_db.h"
+#include "sim/import/sonic_headroom.h"
 #include "sim/scenario/scenario.h"
 
 typedef struct {

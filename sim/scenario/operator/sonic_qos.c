@@ -1,7 +1,7 @@
 /* A SONiC port's maps, PFC, schedulers, WRED and watchdog. */
 #include "sim/scenario/operator/sonic.h"
 
-#include "models/switch/qos.h"
+#include "models/port/qos.h"
 
 #include <string.h>
 

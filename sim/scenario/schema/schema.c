@@ -1,6 +1,6 @@
 #include "sim/scenario/schema/schema.h"
 
-#include "models/traffic/patterns.h"
+#include "models/workload/patterns.h"
 #include "sim/control/command.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/schema/changes.h"

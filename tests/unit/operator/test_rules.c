@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "models/nic/rules/table.h"
+#include "models/rules/table.h"
 
 #define ADDRESSES 2, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 2
 #define IPV4(words, fragment, protocol)                                                            \

@@ -1,0 +1,133 @@
+/* Congestion control: a table of functions with declared parameters.
+ *
+ * An algorithm sets a rate. The NIC paces at that rate and, if asked to, keeps a window that
+ * follows it; loss recovery and the choice of path are not the algorithm's concern. Its
+ * configuration starts with a CcConfig and its state with a CcState.
+ *
+ * Timers are lazy. The NIC calls `on_timer` just before it next needs the rate or has news, if
+ * `due` has passed by then, and the algorithm catches up. So they cost no events, except that a
+ * sender which is waiting out a pacing gap wakes at `rises_at`, to shorten the gap. */
+#pragma once
+
+#include "models/core/packet.h"
+#include "models/core/setting.h"
+#include "models/core/telemetry.h"
+
+enum {
+    CC_MAX_VARIABLES = 6
+};
+
+typedef struct CcOps CcOps;
+
+/* How a receiver reports CE marks. */
+typedef enum {
+    NOTIFY_BY_ACK,
+    NOTIFY_BY_CNP,
+} Notification;
+
+/* What the NIC needs to know. An algorithm declares the fields that it lets users set; the others
+ * stay 0. */
+typedef struct {
+    const CcOps *ops;
+    int64_t window; /* auto: the bandwidth-delay product; off */
+    bool scale_window;
+    SimTime base_rtt;     /* auto or 0: the idle path's */
+    int64_t min_rate_bps; /* auto: a hundredth of the line rate */
+    int64_t notify;
+    SimTime cnp_interval;
+    SimTime cnp_delay;
+    int64_t telemetry_bytes;
+    int64_t hop_bytes;
+} CcConfig;
+
+typedef struct {
+    double rate_bps;
+    double line_bps; /* the port's rate, or the flow's cap if that is lower */
+    SimTime due;
+    SimTime rises_at; /* when a timer may next raise the rate; never before `due` */
+    const CcConfig *config;
+    SimTime base_rtt;
+    double window_bytes; /* at line rate; 0 for none */
+} CcState;
+
+typedef struct {
+    SimTime now;
+    SimTime rtt;
+    uint32_t acked_psn; /* all before this have arrived */
+    uint32_t newly_acked;
+    uint32_t next_psn;
+    bool marked;
+    const Telemetry *telemetry; /* or NULL */
+} CcAck;
+
+/* A double in the state that `record.flows` traces. */
+typedef struct {
+    const char *name;
+    size_t offset;
+} CcVariable;
+
+/* A named set of defaults: keys and values in turn, ended by NULL. */
+typedef struct {
+    const char *name;
+    const char *help;
+    const char *const *defaults;
+} CcProfile;
+
+/* Any of the functions may be NULL. */
+struct CcOps {
+    const char *name;
+    const char *help;
+    const Setting *settings;
+    const CcProfile *profiles; /* the first is the default; NULL if there are none */
+    CcVariable variables[CC_MAX_VARIABLES];
+    size_t config_size;
+    size_t state_size;
+    bool uses_marks;
+    bool uses_telemetry;
+    bool moves_pacing; /* a cut also delays the packet that is already waiting */
+    void (*start)(CcState *state, SimTime now);
+    void (*on_ack)(CcState *state, const CcAck *ack);
+    void (*on_cnp)(CcState *state, SimTime now);
+    void (*on_send)(CcState *state, uint32_t wire_bytes);
+    void (*on_timer)(CcState *state, SimTime now);
+};
+
+extern const CcOps cc_none;
+
+/* Ended by NULL. */
+extern const CcOps *const cc_algorithms[];
+
+static inline void
+cc_set_rate(CcState *state, double rate_bps)
+{
+    int64_t setting = state->config->min_rate_bps;
+    double least = setting == SETTING_AUTO ? state->line_bps / 100 : (double)setting;
+
+    state->rate_bps = MIN(MAX(rate_bps, least), state->line_bps);
+}
+
+static inline double
+cc_window_bytes(const CcState *state)
+{
+    return state->window_bytes *
+           (state->config->scale_window ? state->rate_bps / state->line_bps : 1);
+}
+
+/* Rows for an algorithm's table of settings. */
+#define CC_WINDOW(fallback)                                                                        \
+    {                                                                                              \
+        "window", SETTING_SIZE, offsetof(CcConfig, window), fallback,                              \
+            "Payload that may be unacknowledged; `bdp` is the path's bandwidth-delay product.",    \
+            ALLOW_AUTO | ALLOW_OFF, .min = 1                                                       \
+    }
+#define CC_SCALE_WINDOW(fallback)                                                                  \
+    {                                                                                              \
+        "scale_window", SETTING_FLAG, offsetof(CcConfig, scale_window), fallback,                  \
+            "Shrink the window in proportion to the rate."                                         \
+    }
+#define CC_MIN_RATE(fallback)                                                                      \
+    {                                                                                              \
+        "min_rate", SETTING_RATE, offsetof(CcConfig, min_rate_bps), fallback,                      \
+            "The rate is never cut below this; `auto` is 1% of the line rate.", ALLOW_AUTO,        \
+            .min = 1000                                                                            \
+    }

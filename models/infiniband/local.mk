@@ -1,0 +1,16 @@
+models_libmodels_a_SOURCES += \
+	%D%/agent.c \
+	%D%/agent.h \
+	%D%/attributes.c \
+	%D%/attributes.h \
+	%D%/configuration.c \
+	%D%/credits.c \
+	%D%/credits.h \
+	%D%/discovery.c \
+	%D%/lanes.c \
+	%D%/lanes.h \
+	%D%/manager.c \
+	%D%/manager.h \
+	%D%/phases.h \
+	%D%/smp.c \
+	%D%/smp.h

@@ -1,0 +1,23 @@
+/* What the manager's phases ask, and what they make of the answers. */
+#pragma once
+
+#include "models/infiniband/manager.h"
+
+/* Queues a request, and returns its MAD to be filled in. */
+Mad *manager_ask(Manager *manager, const DirectedRoute *route, PortId subject, unsigned method,
+                 unsigned attribute, uint32_t modifier);
+
+/* discovery.c */
+void discovery_begin(Manager *manager);
+void discovery_hear(Manager *manager, const Request *request, const Mad *answer);
+void picture_clear(Picture *picture);
+
+/* The node with that GUID, or GRAPH_NONE. */
+uint32_t picture_find(const Picture *picture, uint64_t guid);
+
+/* configuration.c: each queues the requests of one phase. */
+void configure_poll(Manager *manager);
+void configure_lids(Manager *manager);
+void configure_halt(Manager *manager);
+void configure_tables(Manager *manager);
+void configure_states(Manager *manager, PortState state);

@@ -1,0 +1,77 @@
+#include "models/live/static_lft.h"
+
+#include "models/live/edge.h"
+#include "models/port/link.h"
+#include "models/port/queue.h"
+
+/* Management packets are dropped rather than held (IBA volume 1, 7.6.4). */
+enum {
+    MANAGEMENT_BACKLOG_BYTES = 64 << 10
+};
+
+void
+static_lft_set(Switch *sw, uint16_t lid, uint32_t port)
+{
+    while (sw->lft.count <= lid)
+        *vector_add(&sw->lft) = GRAPH_NONE;
+    sw->lft.items[lid] = port;
+}
+
+uint32_t
+static_lft_get(const Switch *sw, uint32_t lid)
+{
+    return lid < sw->lft.count ? sw->lft.items[lid] : GRAPH_NONE;
+}
+
+static Port *
+find_egress(Switch *sw, const Packet *packet, DropCause *cause)
+{
+    uint32_t port = static_lft_get(sw, packet->dlid);
+
+    if (port != GRAPH_NONE && sw->bridge != NULL)
+        port = bridge_member(sw->bridge, &sw->router, &sw->node, packet, port);
+    *cause = DROP_NO_ROUTE;
+    if (port == GRAPH_NONE || port == packet->port || !sw->node.ports[port].detail->up)
+        return NULL;
+    *cause = DROP_PORT_MODE;
+    return port_carries(&sw->node.ports[port], true) ? &sw->node.ports[port] : NULL;
+}
+
+/* It follows the frame on the wire, whatever waits or is paused. */
+static void
+send_management(Node *node, Port *egress, const Packet *packet)
+{
+    SimTime start = MAX(packet->time, egress->free_at);
+
+    if (start - packet->time > time_of_bytes(egress->byte_time, MANAGEMENT_BACKLOG_BYTES)) {
+        node_drop(node, egress, OUTBOUND, packet, DROP_BUFFER_FULL, packet->time);
+        return;
+    }
+    link_send(node, egress, packet->priority, packet, start);
+    if (egress->waking)
+        agenda_replace_wake(&node->agenda, egress->index,
+                            agenda_wake_key(&node->agenda, egress->index, egress->free_at));
+}
+
+void
+static_lft_forward(Switch *sw, Packet *packet)
+{
+    Node *node = &sw->node;
+    Port *ingress = &node->ports[packet->port];
+    DropCause cause;
+    Port *egress = find_egress(sw, packet, &cause);
+
+    if (egress == NULL) {
+        node_drop(node, ingress, INBOUND, packet, cause, packet->time);
+    } else if ((packet->flags & PACKET_MANAGES) && !egress->detail->blocked) {
+        send_management(node, egress, packet);
+    } else if (port_is_clear(egress, packet->time, packet->priority)) {
+        link_send(node, egress, packet->priority, packet, packet->time);
+    } else if (ingress->detail->edge == NULL &&
+               ingress->detail->lid_bytes >= STATIC_LFT_PORT_BYTES) {
+        node_drop(node, ingress, INBOUND, packet, DROP_BUFFER_FULL, packet->time);
+    } else {
+        ingress->detail->lid_bytes += packet->size;
+        queue_push(node, egress, packet->priority, packet, packet->time)->original = SLOT_ON_CREDIT;
+    }
+}

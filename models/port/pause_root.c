@@ -1,0 +1,110 @@
+#include "models/port/pause_root.h"
+
+enum {
+    HOLDS_PER_PORT = 256, /* beyond this, a root's pauses are filed together whatever the gap */
+    RECENT_HOLDS = 8,
+};
+
+/* Stops counting once it is above `enough`. */
+static uint64_t
+bytes_from(const Node *node, const Queue *queue, unsigned ingress, uint64_t enough)
+{
+    uint64_t bytes = 0;
+    for (uint32_t at = queue->head; at != 0 && bytes <= enough; at = node->slots.items[at].next) {
+        const Packet *packet = &node->slots.items[at].packet;
+        bytes += packet->port == ingress ? packet->size : 0;
+    }
+    return bytes;
+}
+
+const Port *
+pause_root_egress(const Node *node, const Port *ingress, unsigned priority, const Port *likely)
+{
+    const Queue *account = node_queue(node, ingress->index, priority);
+    uint64_t half = (account->shared_bytes + account->headroom_bytes) / 2;
+    uint64_t most = 0;
+
+    /* A queue that is deep enough to hold half of it is congested whoever filled it. */
+    if (node_queue(node, likely->index, priority)->bytes >= half)
+        return likely;
+
+    for (uint32_t port = 0; port < node->port_count && most <= half; port++) {
+        const Queue *queue = node_queue(node, port, priority);
+        uint64_t bytes = queue->bytes > most ? bytes_from(node, queue, ingress->index, half) : 0;
+        if (bytes > most) {
+            most = bytes;
+            likely = &node->ports[port];
+        }
+    }
+    return likely;
+}
+
+PauseRoot
+pause_root_of(const Node *node, const Port *egress, unsigned priority)
+{
+    const PauseTimer *timer = port_timer(egress, priority);
+    bool was_held = (egress->ever_paused & egress->backlog) >> priority & 1;
+
+    if (was_held && !(egress->held >> priority & 1)) {
+        uint32_t oldest = node_queue(node, egress->index, priority)->head;
+        was_held = timer->until > node->slots.items[oldest].packet.time;
+    }
+    if (!was_held)
+        return (PauseRoot){.node = node->id, .port = egress->index, .hops = 1};
+
+    PauseRoot root = timer->root;
+    root.hops += root.hops < UINT8_MAX;
+    return root;
+}
+
+/* The entry to add to, plus one, or 0. */
+static uint32_t
+find_hold(const Node *node, uint32_t newest, PauseRoot root, SimTime now)
+{
+    bool full = node->holds.count >= HOLDS_PER_PORT * node->port_count;
+
+    for (uint32_t at = newest, seen = 0; at != 0 && (full || seen < RECENT_HOLDS); seen++) {
+        const Hold *hold = &node->holds.items[at - 1];
+        if (pause_roots_equal(hold->root, root))
+            return full || now - hold->last <= EPISODE_GAP ? at : 0;
+        at = hold->previous;
+    }
+    return 0;
+}
+
+void
+pause_root_update_hold(Node *node, Port *port, unsigned priority, SimTime now)
+{
+    PauseTimer *timer = port_timer(port, priority);
+    SimTime clock = port_paused_time(port, priority, now);
+
+    if (timer->hold == 0)
+        return;
+    Hold *hold = &node->holds.items[timer->hold - 1];
+    hold->paused += clock - timer->filed;
+    hold->last = MAX(MIN(timer->until, now), hold->first);
+    timer->filed = clock;
+}
+
+void
+pause_root_change_root(Node *node, Port *port, unsigned priority, PauseRoot root, SimTime now)
+{
+    PauseTimer *timer = port_timer(port, priority);
+
+    pause_root_update_hold(node, port, priority, now);
+    timer->root = root;
+    timer->hold = find_hold(node, timer->newest_hold, root, now);
+    if (timer->hold == 0) {
+        *vector_add(&node->holds) = (Hold){
+            .root = root,
+            .port = port->index,
+            .priority = (uint8_t)priority,
+            .previous = timer->newest_hold,
+            .first = now,
+        };
+        timer->hold = timer->newest_hold = node->holds.count;
+    }
+
+    Hold *hold = &node->holds.items[timer->hold - 1];
+    hold->root.hops = MIN(hold->root.hops, root.hops);
+}

@@ -1,0 +1,78 @@
+#include "models/port/tap.h"
+
+static Tap *
+tap_of(Node *node, Port *port)
+{
+    if (port->detail->tap == NULL)
+        port->detail->tap = g_new0(Tap, 1);
+    port->special |= PORT_TAPPED;
+    node->tapped = true;
+    return port->detail->tap;
+}
+
+void
+tap_capture(Node *node, Port *port, uint32_t frame_cap, bool only_pfc)
+{
+    Tap *tap = tap_of(node, port);
+    tap->frame_cap = frame_cap;
+    tap->only_pfc = only_pfc;
+}
+
+QueueWatch *
+tap_watch(Node *node, Port *port, unsigned priority)
+{
+    Tap *tap = tap_of(node, port);
+    if (tap->watches[priority] == NULL)
+        tap->watches[priority] = g_new0(QueueWatch, 1);
+    return tap->watches[priority];
+}
+
+static void
+keep_frame(const Node *node, Tap *tap, const Packet *packet, SimTime time, bool outbound)
+{
+    /* Decoders take InfiniBand's flow control packets for malformed ones. */
+    if (node->agent != NULL && packet->kind == PACKET_PFC)
+        return;
+    if (tap->frame_cap == 0 || (tap->only_pfc && packet->kind != PACKET_PFC))
+        return;
+    if (tap->frames.count == tap->frame_cap) {
+        tap->frames_left_out++;
+        return;
+    }
+    TappedFrame *frame = vector_add(&tap->frames);
+    *frame = (TappedFrame){*packet, outbound};
+    frame->packet.time = time;
+    if (packet->kind == PACKET_SMP || packet->kind == PACKET_REAL)
+        frame->packet.telemetry = telemetry_copy(&tap->mads, &node->telemetry, packet->telemetry);
+}
+
+void
+tap_outbound(const Node *node, Port *port, const Packet *packet, SimTime now)
+{
+    Tap *tap = port->detail->tap;
+    keep_frame(node, tap, packet, now, true);
+    if (packet_is_forwarded(packet) && tap->watches[port->sending] != NULL)
+        histogram_add(&tap->watches[port->sending]->wait, now - packet->time, 1);
+}
+
+void
+tap_inbound(const Node *node, const Packet *packet)
+{
+    const Port *port = &node->ports[packet->port];
+    if (packet->kind == PACKET_SIGNAL || port->detail->tap == NULL)
+        return;
+
+    /* A node is handed a frame once it can act on it; the stamp is when the frame came in. */
+    SimTime lag = packet->kind == PACKET_PFC ? port->config->pfc.response_time : node->latency;
+    keep_frame(node, port->detail->tap, packet, packet->time - lag, false);
+}
+
+void
+tap_depth(const Port *port, const Queue *queue, unsigned priority, SimTime now)
+{
+    QueueWatch *watch = port->detail->tap->watches[priority];
+    if (watch == NULL)
+        return;
+    histogram_add(&watch->depth, queue->bytes, (uint64_t)(now - watch->depth_since));
+    watch->depth_since = now;
+}

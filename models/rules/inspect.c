@@ -1,0 +1,171 @@
+#include "models/rules/inspect.h"
+
+#include "models/wire/encode.h"
+#include "models/wire/parse.h"
+
+#include <string.h>
+
+enum {
+    TCI_AT = 14,
+    PCP_SHIFT = 5,
+};
+
+static const Connection *
+connection_of(const Node *node, const Packet *packet)
+{
+    return &node->world->workload->connections.items[packet->connection];
+}
+
+static Frame *
+frame_of(const Node *node, const Packet *packet)
+{
+    return frames_get(node->telemetry.frames, packet->telemetry);
+}
+
+Marking
+inspect_marking(const Node *node, const Packet *packet)
+{
+    if (packet->kind != PACKET_REAL)
+        return (Marking){connection_of(node, packet)->profile->vlan != 0, true,
+                         (uint8_t)packet_pcp(packet), packet->tos};
+
+    const Frame *frame = frame_of(node, packet);
+    Ethernet header = wire_read_ethernet(frame->bytes, frame->length);
+    return (Marking){header.tagged, header.ip_version != 0, header.pcp, packet->tos};
+}
+
+Sorting
+inspect_sort(const Node *node, Packet *packet, const Fate *fate)
+{
+    const Port *ingress = &node->ports[packet->port];
+    unsigned class = qos_class(ingress->config, inspect_marking(node, packet));
+    Sorting sorting = {(uint8_t) class, qos_of(ingress->config)->class_to_group[class],
+                       fate->queue};
+
+    /* A frame that a rule has put in a queue is lossless if that priority is. */
+    if (fate->queue != RULE_UNSET)
+        sorting.group = (uint8_t)fate->queue;
+    packet_set_pcp(packet, packet_pcp(packet));
+    packet->priority = (uint8_t)inspect_queue_at(ingress, sorting);
+    return sorting;
+}
+
+/* A real frame's ToS and TTL are in its descriptor until it leaves the network. */
+static Layers
+read_headers(const Node *node, const Packet *packet, uint8_t *bytes)
+{
+    if (packet->kind != PACKET_REAL)
+        return layers_of(bytes, wire_encode_headers(node->world->workload, packet, bytes));
+
+    const Frame *frame = frame_of(node, packet);
+    Ethernet header = wire_read_ethernet(frame->bytes, frame->length);
+    memcpy(bytes, frame->bytes, frame->length);
+    if (header.ip_version != 0)
+        wire_rewrite(bytes, &header, packet);
+    return layers_of(bytes, frame->length);
+}
+
+static void
+remark(const Node *node, Packet *packet, const Fate *fate)
+{
+    if (fate->dscp != RULE_UNSET && inspect_marking(node, packet).is_ip)
+        packet->tos = (uint8_t)(fate->dscp << 2 | (packet->tos & ECN_MASK));
+    if (fate->pcp != RULE_UNSET)
+        packet_set_pcp(packet, (unsigned)fate->pcp);
+}
+
+/* Other copies of a flooded frame keep their tag. */
+static void
+retag(Node *node, Packet *packet, unsigned pcp)
+{
+    Frame *frame = frame_of(node, packet);
+
+    if (!inspect_marking(node, packet).is_tagged)
+        return;
+    if (frame->references > 1) {
+        uint32_t shared = packet->telemetry;
+        packet->telemetry = frames_add(node->telemetry.frames, frame->bytes, frame->length);
+        frames_release(node->telemetry.frames, shared);
+        frame = frame_of(node, packet);
+    }
+    frame->bytes[TCI_AT] = (uint8_t)(pcp << PCP_SHIFT | frame->bytes[TCI_AT] % (1U << PCP_SHIFT));
+}
+
+Fate
+inspect_apply_rules(Node *node, Port *port, Direction direction, Packet *packet)
+{
+    RuleTable *table = port->detail->rules;
+    uint8_t bytes[ENCODE_MAX_BYTES];
+
+    if (table == NULL || table->entries.count == 0)
+        return FATE_UNSET;
+
+    Layers layers = read_headers(node, packet, bytes);
+    Fate fate = rule_table_apply(table, direction == OUTBOUND, &layers, packet->size);
+    remark(node, packet, &fate);
+    if (fate.pcp != RULE_UNSET && packet->kind == PACKET_REAL)
+        retag(node, packet, (unsigned)fate.pcp);
+    return fate;
+}
+
+Fate
+inspect_foresee_rules(const Node *node, const Port *port, Direction direction, Packet *packet)
+{
+    uint8_t bytes[ENCODE_MAX_BYTES];
+
+    if (port->detail->rules == NULL)
+        return FATE_UNSET;
+
+    Layers layers = read_headers(node, packet, bytes);
+    Fate fate = rule_table_foresee(port->detail->rules, direction == OUTBOUND, &layers);
+    remark(node, packet, &fate);
+    return fate;
+}
+
+/* With no rule, a frame goes to the function of the interface that it is addressed to. */
+static int
+addressed_function(const Node *node, const Packet *packet)
+{
+    if (packet->kind == PACKET_REAL)
+        return FUNCTION_PF;
+
+    const Endpoint *end = &connection_of(node, packet)->profile->ends[!packet_is_reply(packet)];
+    return end->is_on_vf ? end->vf : FUNCTION_PF;
+}
+
+bool
+inspect_delivery(Node *node, Packet *packet)
+{
+    Port *port = &node->ports[packet->port];
+
+    if (packet->kind != PACKET_REAL && packet->dst != node->id)
+        return true;
+
+    Fate fate = inspect_apply_rules(node, port, INBOUND, packet);
+    /* A NIC's receive queues have nothing to do with priorities. */
+    inspect_sort(node, packet, &FATE_UNSET);
+    if (!fate.drops && port->detail->rules != NULL)
+        rule_table_deliver(port->detail->rules, &fate, addressed_function(node, packet),
+                           packet->size);
+    return !fate.drops;
+}
+
+/* A NIC's packets are made with no PCP of their own, which keeps that off the usual path. */
+static void
+give_own_pcp(const Node *node, Packet *packet)
+{
+    const FlowProfile *profile = connection_of(node, packet)->profile;
+
+    if (packet->pcp == 0 && packet->tos == profile->tos)
+        packet->pcp = profile->pcp;
+}
+
+bool
+inspect_departure(Node *node, Port *port, Packet *packet)
+{
+    if (!packet_is_forwarded(packet) || (packet->flags & PACKET_BY_LID))
+        return true;
+    if (packet->kind != PACKET_REAL)
+        give_own_pcp(node, packet);
+    return !inspect_apply_rules(node, port, OUTBOUND, packet).drops;
+}

@@ -1,0 +1,130 @@
+/* The settings of a connection. Both its ends use those of the sender. */
+#pragma once
+
+#include "models/cc/cc.h"
+#include "models/core/framing.h"
+#include "models/port/qos.h"
+
+typedef enum {
+    TRANSPORT_RC,
+    TRANSPORT_UDP,
+} Transport;
+
+typedef struct {
+    int64_t interval;  /* packets */
+    int64_t priority;  /* auto: the flow's */
+    int64_t nic_queue; /* auto: that of their priority */
+} AckConfig;
+
+typedef enum {
+    RECOVERY_GO_BACK_N,
+    RECOVERY_GO_BACK_0,
+    RECOVERY_SELECTIVE,
+} RecoveryMode;
+
+typedef struct {
+    int64_t mode;
+    SimTime timeout;     /* auto; off */
+    SimTime timeout_low; /* off */
+    int64_t retries;     /* auto: back off, for as long as NCCL keeps trying */
+    bool runs_when_paused;
+    SimTime nak_interval; /* off: one NAK for each gap */
+    int64_t chunk;        /* off: go back to the start of the message */
+    int64_t cap;          /* packets; auto: one bandwidth-delay product */
+    int64_t reorder;
+} RecoveryConfig;
+
+/* What a flow has set itself, so that neither its interface nor new firmware changes it. */
+enum {
+    OWN_TOS = 1 << 0,
+    OWN_CC = 1 << 1,
+    OWN_ACK = 1 << 2,
+    OWN_RECOVERY = 1 << 3,
+    OWN_ECT = 1 << 4,
+};
+
+enum {
+    END_SENDER,
+    END_RECEIVER,
+};
+
+/* The network interface at one end. */
+typedef struct {
+    const char *interface; /* NULL if it is on none */
+    uint32_t index;        /* among its host's */
+    uint32_t address;      /* 0 for the host's own */
+    bool is_on_vf;
+    uint8_t vf;
+} Endpoint;
+
+typedef struct {
+    int64_t transport;
+    int64_t mtu;
+    int64_t tos; /* on InfiniBand, the service level */
+    bool sets_ect;
+    int64_t sl; /* as the scenario gives it */
+    int64_t priority;
+    int64_t vlan; /* 0: untagged */
+    int64_t ttl;
+    int64_t rate_bps; /* off */
+    int64_t port;     /* auto */
+    AckConfig ack;
+    RecoveryConfig recovery;
+    const CcConfig *cc;
+    unsigned own;
+    uint8_t pcp;  /* as a Packet has it */
+    Marking sent; /* see profile_marking() */
+    Endpoint ends[2];
+} FlowProfile;
+
+/* As its packets leave the NIC, after any flow rule there. */
+static inline Marking
+profile_marking(const FlowProfile *profile)
+{
+    if (profile->sent.is_ip)
+        return profile->sent;
+    return (Marking){profile->vlan != 0, true, (uint8_t)profile->priority, (uint8_t)profile->tos};
+}
+
+static inline uint32_t
+profile_frame_bytes(const FlowProfile *profile, const Framing *framing, int64_t bytes)
+{
+    bytes += profile->vlan != 0 ? VLAN_TAG_BYTES : 0;
+    return (uint32_t)MAX(bytes, framing->min_frame_bytes);
+}
+
+/* As it leaves the NIC. */
+static inline uint32_t
+profile_data_bytes(const FlowProfile *profile, const Framing *framing, int64_t payload, bool first)
+{
+    if (profile->transport == TRANSPORT_UDP)
+        return profile_frame_bytes(profile, framing, framing->udp_header_bytes + payload);
+
+    int64_t pad = framing->pad_to_bytes;
+    int64_t headers = framing->header_bytes + (first ? framing->first_header_bytes : 0) +
+                      profile->cc->telemetry_bytes;
+    return profile_frame_bytes(profile, framing, headers + (payload + pad - 1) / pad * pad);
+}
+
+/* Without the records of telemetry that it echoes. */
+static inline uint32_t
+profile_ack_bytes(const FlowProfile *profile, const Framing *framing)
+{
+    return profile_frame_bytes(profile, framing, framing->ack_bytes + profile->cc->telemetry_bytes);
+}
+
+/* A hardware NIC takes over the ECN field when its congestion control needs marks. Call this
+ * whenever the ToS or the algorithm has been set. */
+static inline void
+profile_set_ect(FlowProfile *profile)
+{
+    if (profile->sets_ect && profile->cc->ops->uses_marks)
+        profile->tos = (profile->tos & ~ECN_MASK) | ECN_ECT0;
+}
+
+/* `priority: P` means DSCP 8P with ECT(0). */
+static inline uint8_t
+tos_for_priority(int64_t priority)
+{
+    return (uint8_t)(priority << 5 | ECN_ECT0);
+}

@@ -1,0 +1,9 @@
+models_libmodels_a_SOURCES += \
+	%D%/address.h \
+	%D%/bytes.h \
+	%D%/encode.c \
+	%D%/encode.h \
+	%D%/lrh.c \
+	%D%/lrh.h \
+	%D%/parse.c \
+	%D%/parse.h

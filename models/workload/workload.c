@@ -1,0 +1,203 @@
+#include "models/workload/workload.h"
+
+#include "models/core/random.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_SOURCE_PORT = 0xc000,
+    SOURCE_PORTS = 0x4000,
+};
+
+void
+workload_clear(Workload *workload)
+{
+    for (uint32_t i = 0; i < workload->triggers.count; i++)
+        g_free(workload->triggers.items[i].targets.items);
+    g_free(workload->connections.items);
+    g_free(workload->messages.items);
+    g_free(workload->triggers.items);
+    g_free(workload->starts.items);
+    g_free(workload->first_start);
+    g_free(workload->first_outgoing);
+    g_free(workload->outgoing);
+}
+
+uint32_t
+workload_connect(Workload *workload, uint32_t src, uint32_t dst, const FlowProfile *profile)
+{
+    *vector_add(&workload->connections) = (Connection){profile, src, dst, NO_MESSAGE, NO_MESSAGE};
+    return workload->connections.count - 1;
+}
+
+uint32_t
+workload_add_message(Workload *workload, uint32_t connection, int64_t bytes)
+{
+    Connection *owner = &workload->connections.items[connection];
+    uint32_t index = workload->messages.count;
+    uint32_t *link = &owner->first_message;
+    uint32_t first_psn = 0;
+
+    if (owner->last_message != NO_MESSAGE) {
+        Message *previous = &workload->messages.items[owner->last_message];
+        link = &previous->next;
+        first_psn = previous->first_psn + previous->packets;
+    }
+
+    /* An empty WRITE is still one packet. */
+    int64_t packets = MAX((bytes + owner->profile->mtu - 1) / owner->profile->mtu, 1);
+    if (bytes == UNLIMITED_BYTES)
+        packets = MAX_CONNECTION_PACKETS;
+    if (packets > MAX_CONNECTION_PACKETS - first_psn)
+        return NO_MESSAGE;
+
+    *link = index;
+    owner->last_message = index;
+    *vector_add(&workload->messages) = (Message){
+        .bytes = bytes,
+        .stop = TIME_NEVER,
+        .connection = connection,
+        .next = NO_MESSAGE,
+        .first_psn = first_psn,
+        .packets = (uint32_t)packets,
+        .when_sent = NO_GATE,
+        .when_received = NO_GATE,
+    };
+    return index;
+}
+
+Gate
+workload_add_trigger(Workload *workload, uint32_t host, SimTime delay)
+{
+    *vector_add(&workload->triggers) = (Trigger){.delay = delay, .host = host};
+    return GATE_TRIGGER | (workload->triggers.count - 1);
+}
+
+static void
+add_need(Workload *workload, Gate gate)
+{
+    if (gate & GATE_TRIGGER)
+        workload_trigger(workload, gate)->needs++;
+    else
+        workload->messages.items[gate].needs++;
+}
+
+void
+workload_start_at(Workload *workload, Gate gate, SimTime time)
+{
+    *vector_add(&workload->starts) = (Start){time, workload_gate_host(workload, gate), gate};
+    add_need(workload, gate);
+}
+
+void
+workload_after_trigger(Workload *workload, Gate gate, Gate trigger)
+{
+    *vector_add(&workload_trigger(workload, trigger)->targets) = gate;
+    add_need(workload, gate);
+}
+
+/* A message fires one gate, so a second listener gets a relay put in between. */
+static void
+listen_to(Workload *workload, Gate *listener, uint32_t host, Gate gate)
+{
+    if (*listener == NO_GATE) {
+        *listener = gate;
+        add_need(workload, gate);
+        return;
+    }
+    if (!(*listener & GATE_TRIGGER) || !workload_trigger(workload, *listener)->is_relay) {
+        Gate relay = workload_add_trigger(workload, host, 0);
+        Trigger *trigger = workload_trigger(workload, relay);
+        trigger->needs = 1;
+        trigger->is_relay = true;
+        *vector_add(&trigger->targets) = *listener;
+        *listener = relay;
+    }
+    workload_after_trigger(workload, gate, *listener);
+}
+
+void
+workload_after_sent(Workload *workload, Gate gate, uint32_t message)
+{
+    listen_to(workload, &workload->messages.items[message].when_sent,
+              workload_connection_of(workload, message)->src, gate);
+}
+
+void
+workload_after_received(Workload *workload, Gate gate, uint32_t message)
+{
+    listen_to(workload, &workload->messages.items[message].when_received,
+              workload_connection_of(workload, message)->dst, gate);
+}
+
+static int
+compare_starts(const void *a, const void *b)
+{
+    const Start *first = a;
+    const Start *second = b;
+    if (first->host != second->host)
+        return first->host < second->host ? -1 : 1;
+    if (first->time != second->time)
+        return first->time < second->time ? -1 : 1;
+    return (first->gate > second->gate) - (first->gate < second->gate);
+}
+
+/* Turns counts at [node + 1] into each node's first index. */
+static void
+accumulate(uint32_t *first, uint32_t node_count)
+{
+    for (uint32_t node = 0; node < node_count; node++)
+        first[node + 1] += first[node];
+}
+
+void
+workload_finish(Workload *workload, uint32_t node_count, uint64_t seed)
+{
+    workload->first_start = g_new0(uint32_t, node_count + 1);
+    if (workload->starts.count > 1)
+        qsort(workload->starts.items, workload->starts.count, sizeof(Start), compare_starts);
+    for (uint32_t i = 0; i < workload->starts.count; i++)
+        workload->first_start[workload->starts.items[i].host + 1]++;
+    accumulate(workload->first_start, node_count);
+
+    workload->first_outgoing = g_new0(uint32_t, node_count + 1);
+    for (uint32_t i = 0; i < workload->connections.count; i++) {
+        Connection *connection = &workload->connections.items[i];
+        connection->ordinal = workload->first_outgoing[connection->src + 1]++;
+        Random random = random_stream(seed, (uint64_t)connection->src << 32 | connection->ordinal,
+                                      RANDOM_SOURCE_PORT);
+        connection->source_port = FIRST_SOURCE_PORT + random_below(&random, SOURCE_PORTS);
+    }
+    accumulate(workload->first_outgoing, node_count);
+
+    workload->outgoing = g_new(uint32_t, workload->connections.count);
+    for (uint32_t i = 0; i < workload->connections.count; i++) {
+        const Connection *connection = &workload->connections.items[i];
+        workload->outgoing[workload->first_outgoing[connection->src] + connection->ordinal] = i;
+    }
+}
+
+static bool
+is_elsewhere(const Workload *workload, Gate gate, uint32_t host)
+{
+    return gate != NO_GATE && workload_gate_host(workload, gate) != host;
+}
+
+bool
+workload_has_signals(const Workload *workload)
+{
+    for (uint32_t i = 0; i < workload->messages.count; i++) {
+        const Message *message = &workload->messages.items[i];
+        const Connection *connection = workload_connection_of(workload, i);
+        if (is_elsewhere(workload, message->when_sent, connection->src) ||
+            is_elsewhere(workload, message->when_received, connection->dst))
+            return true;
+    }
+    for (uint32_t i = 0; i < workload->triggers.count; i++) {
+        const Trigger *trigger = &workload->triggers.items[i];
+        for (uint32_t target = 0; target < trigger->targets.count; target++)
+            if (is_elsewhere(workload, trigger->targets.items[target], trigger->host))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,29 @@
+/* Proves a PFC deadlock from the state of the buffers; how long a pause has lasted plays no part.
+ *
+ * Suppose that every frame which can leave does. If what remains in paused queues still keeps each
+ * of those queues' pausers above its resume level, none of them will ever move again. */
+#pragma once
+
+#include "sim/network/network.h"
+
+/* How often a run looks. */
+#define DEADLOCK_PERIOD US(100)
+
+typedef struct {
+    SimTime formed; /* when the last pause of the cycle began */
+    SimTime found;
+    unsigned priority;
+    GArray *ports;       /* PortId: each is paused until frames leave by the next */
+    GArray *connections; /* uint32_t: those with frames in these queues */
+    bool watched;        /* a watchdog guards one of the ports */
+} Deadlock;
+
+/* NULL if there is none. A cycle that no watchdog guards is preferred. */
+Deadlock *deadlock_find(const Network *network, SimTime now);
+void deadlock_free(Deadlock *deadlock);
+
+/* False if deadlock_find() would find none, told from which ports keep their peers paused alone. */
+bool deadlock_is_suspected(const Network *network);
+
+/* Whether any switch keeps a neighbour paused. */
+bool deadlock_is_possible(const Network *network);

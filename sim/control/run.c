@@ -1,0 +1,258 @@
+#include "sim/control/run.h"
+
+#include "sim/control/driver.h"
+#include "sim/control/stall.h"
+#include "sim/engine/gather.h"
+#include "sim/engine/huge_pages.h"
+#include "sim/network/record/record_setup.h"
+#include "sim/network/subnet.h"
+#include "topo/memory.h"
+
+enum {
+    WORK_PER_REPORT = 200000,
+};
+
+const char *const outcome_names[] = {"completed", "time_limit",  "deadlock", "stalled",
+                                     "failed",    "interrupted", NULL};
+
+typedef struct {
+    Driver driver;
+    StallWatch stall;
+    SimTime last_unblocking; /* the last command that might break a deadlock, or -1 */
+    SimTime deadlock_check;
+} ClosedRun;
+
+static void
+sample_first(void *series, Node *node, SimTime now)
+{
+    series_catch_up(series, node, now);
+}
+
+/* Counts only what every run is sure to fill, so that none which could fit is refused. */
+static bool
+check_room(const Scenario *scenario, GError **error)
+{
+    const Workload *workload = &scenario->workload;
+    size_t ports = scenario->graph->port_total;
+    size_t bytes = ports * (sizeof(Port) + sizeof(PortDetail)) +
+                   workload->connections.count * LEAST_CONNECTION_BYTES +
+                   workload->messages.count * LEAST_MESSAGE_BYTES +
+                   scenario->flows.count * sizeof(Flow);
+    g_autofree char *what = g_strdup_printf("%zu ports and %u flows", ports, scenario->flows.count);
+
+    return memory_check_room((double)bytes, what, (Place){scenario->document->root->place.file},
+                             error);
+}
+
+Run *
+run_new(Scenario *scenario, GError **error)
+{
+    g_autoptr(Run) run = g_new0(Run, 1);
+
+    run->scenario = scenario;
+    run->deadlocks = g_ptr_array_new_with_free_func((GDestroyNotify)deadlock_free);
+    run->replies = json_array();
+    run->notes = g_ptr_array_new_with_free_func(g_free);
+    if (!check_room(scenario, error))
+        return NULL;
+    huge_pages_prepare(scenario->graph->port_total);
+    if (!actions_rehearse(scenario, error) || (run->network = network_new(scenario, error)) == NULL)
+        return NULL;
+    run->series = series_new(run->network);
+    run->network->before_change = sample_first;
+    run->network->before_change_data = run->series;
+    record_setup(run->network);
+    return g_steal_pointer(&run);
+}
+
+void
+run_free(Run *run)
+{
+    if (run == NULL)
+        return;
+    trails_clear(&run->trails);
+    series_free(run->series);
+    network_free(run->network);
+    scenario_free(run->scenario);
+    g_ptr_array_unref(run->deadlocks);
+    g_ptr_array_unref(run->notes);
+    json_decref(run->replies);
+    g_free(run);
+}
+
+/* Whether the run is deadlocked for good. */
+static bool
+look_for_deadlock(ClosedRun *closed, SimTime now)
+{
+    Driver *driver = &closed->driver;
+    const Engine *engine = &driver->engine;
+    const Network *network = driver->run->network;
+
+    gather_switches(engine, MIRROR_PAUSES);
+    if (engine->spans_processes &&
+        !processes_agree(gather_leads(engine) && deadlock_is_suspected(network)))
+        return false;
+    gather_switches(engine, MIRROR_STATE);
+
+    Deadlock *deadlock = gather_leads(engine) ? deadlock_find(network, now) : NULL;
+    bool final = deadlock != NULL &&
+                 ((!deadlock->watched && closed->last_unblocking <= now) || now == driver->limit);
+    if (deadlock != NULL)
+        driver_note_deadlock(driver, deadlock, final);
+    return gather_agree(engine, final);
+}
+
+/* While nothing is paused or due, there is nothing to find. */
+static SimTime
+next_deadlock_check(const Driver *driver, SimTime now)
+{
+    const Network *network = driver->run->network;
+    SimTime from = network->switch_count < 2 ? TIME_NEVER : now;
+
+    if (from == now && !gather_agree(&driver->engine, deadlock_is_possible(network))) {
+        SimTime due = engine_next(&driver->engine);
+        from = MAX(now, MIN(due, driver_next_action(driver)));
+    }
+    return (from / DEADLOCK_PERIOD + 1) * DEADLOCK_PERIOD;
+}
+
+static bool
+has_stalled(ClosedRun *closed, SimTime now)
+{
+    const Engine *engine = &closed->driver.engine;
+
+    gather_network(engine, MIRROR_STATE);
+    bool stalled =
+        gather_leads(engine) && stall_check(&closed->stall, closed->driver.run->network, now);
+    closed->stall.next_check = gather_agree(engine, closed->stall.next_check);
+    return gather_agree(engine, stalled);
+}
+
+static bool
+advance(Driver *driver, SimTime until, const RunOptions *options)
+{
+    do {
+        huge_pages_follow();
+        engine_run(&driver->engine, until, WORK_PER_REPORT);
+        bool goes_on = options->on_progress == NULL ||
+                       options->on_progress(driver->run, driver->engine.now, options->data);
+        if (!gather_agree(&driver->engine, goes_on))
+            return false;
+        /* Arrays fill long after they were allocated. */
+        if (driver->engine.now < until)
+            memory_watch(0);
+    } while (driver->engine.now < until);
+    return true;
+}
+
+static SimTime
+last_activity(const Driver *driver)
+{
+    const Network *network = driver->run->network;
+    SimTime last =
+        driver->next_action > 0 ? driver_action(driver, driver->next_action - 1)->time : 0;
+
+    for (uint32_t id = 0; id < network->node_count; id++)
+        if (gather_runs_here(&driver->engine, id))
+            last = MAX(last, network->nodes[id]->last_activity);
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+        if (gather_runs_here(&driver->engine, port.node))
+            last = MAX(last, network_port(network, port)->free_at);
+    return MIN(gather_most(&driver->engine, last), driver->limit);
+}
+
+static bool
+is_done(const Driver *driver)
+{
+    const Network *network = driver->run->network;
+    bool has_work = driver_next_action(driver) != TIME_NEVER;
+
+    for (uint32_t id = 0; !has_work && id < network->node_count; id++)
+        has_work = gather_runs_here(&driver->engine, id) && network_node_has_work(network, id);
+    return !gather_most(&driver->engine, has_work);
+}
+
+/* Sweeps must not keep alive a run that has nothing else to do. */
+static void
+sweep(Driver *driver, SimTime now)
+{
+    Network *network = driver->run->network;
+
+    network->subnet->next_sweep =
+        is_done(driver) ? TIME_NEVER : now + network->scenario->subnet.sweep_interval;
+    if (network->subnet->next_sweep != TIME_NEVER)
+        subnet_sweep(network, now);
+}
+
+/* Leaves the end's time in the run. */
+static Outcome
+drive(ClosedRun *closed, const RunOptions *options)
+{
+    Driver *driver = &closed->driver;
+    Run *run = driver->run;
+
+    for (;;) {
+        SimTime now =
+            MIN(driver_next_stop(driver), MIN(closed->stall.next_check, closed->deadlock_check));
+        bool goes_on = advance(driver, now, options);
+        run->end = driver->engine.now;
+        if (!goes_on)
+            return OUTCOME_INTERRUPTED;
+
+        driver_act(driver, now);
+        if ((now == driver->limit || engine_next(&driver->engine) == TIME_NEVER) &&
+            is_done(driver)) {
+            run->end = last_activity(driver);
+            return OUTCOME_COMPLETED;
+        }
+        if ((now == closed->deadlock_check || now == driver->limit) &&
+            look_for_deadlock(closed, now))
+            return OUTCOME_DEADLOCK;
+        if (now == closed->stall.next_check && has_stalled(closed, now))
+            return gather_agree(&driver->engine, network_traffic_is_over(run->network))
+                       ? OUTCOME_COMPLETED
+                       : OUTCOME_STALLED;
+        if (now == driver->limit)
+            return OUTCOME_TIME_LIMIT;
+        if (now == driver_next_sweep(driver))
+            sweep(driver, now);
+        if (now == closed->deadlock_check)
+            closed->deadlock_check = next_deadlock_check(driver, now);
+    }
+}
+
+/* Lost datagrams can leave a flow that waits for them with nothing to come. */
+static bool
+has_waiting_messages(const Driver *driver)
+{
+    const QpTable *qp_table = &driver->run->network->qp_table;
+    const Workload *workload = qp_table->workload;
+    bool waits = false;
+
+    for (uint32_t i = 0; !waits && i < workload->messages.count; i++) {
+        uint32_t sender = workload->connections.items[workload->messages.items[i].connection].src;
+        waits = qp_table->messages[i].status == MESSAGE_WAITING &&
+                gather_runs_here(&driver->engine, sender);
+    }
+    return gather_most(&driver->engine, waits);
+}
+
+void
+run_execute(Run *run, const RunOptions *options)
+{
+    ClosedRun closed = {.last_unblocking = -1};
+    Driver *driver = &closed.driver;
+
+    driver_begin(driver, run, &options->engine);
+    for (unsigned i = 0; driver_action(driver, i) != NULL; i++)
+        if ((driver_action(driver, i)->command->flags & MAY_UNBLOCK) &&
+            driver_action(driver, i)->time < driver->limit)
+            closed.last_unblocking = driver_action(driver, i)->time;
+    stall_init(&closed.stall, run->network);
+    run->stall_after = closed.stall.patience;
+    closed.deadlock_check = next_deadlock_check(driver, 0);
+    run->outcome = drive(&closed, options);
+    if (run->outcome == OUTCOME_COMPLETED && has_waiting_messages(driver))
+        run->outcome = OUTCOME_STALLED;
+    driver_finish(driver);
+}

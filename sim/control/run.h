@@ -1,0 +1,61 @@
+/* One run, from time 0 to its outcome.
+ *
+ * The checks for deadlock and stall happen at times that follow from the scenario, with every node
+ * stopped there. */
+#pragma once
+
+#include "sim/control/deadlock.h"
+#include "sim/engine/engine.h"
+#include "sim/network/record/trails.h"
+
+#include <jansson.h>
+
+typedef enum {
+    OUTCOME_COMPLETED,
+    OUTCOME_TIME_LIMIT,
+    OUTCOME_DEADLOCK,
+    OUTCOME_STALLED,
+    OUTCOME_FAILED,
+    OUTCOME_INTERRUPTED,
+} Outcome;
+
+/* Ended by NULL. */
+extern const char *const outcome_names[];
+
+typedef struct Run Run;
+
+typedef struct {
+    EngineOptions engine;
+    /* Called every so often; returning false interrupts the run. May be NULL. */
+    bool (*on_progress)(const Run *run, SimTime now, void *data);
+    void *data;
+} RunOptions;
+
+/* Looks at the whole network at times of its own choosing, and at the end. */
+typedef struct {
+    SimTime (*next)(const void *data);
+    void (*look)(void *data, SimTime now);
+    void (*finish)(void *data);
+    void *data;
+} Observer;
+
+struct Run {
+    Scenario *scenario;
+    Network *network;
+    Series *series;
+    Trails trails;
+    Observer observer; /* set before it starts */
+    Outcome outcome;
+    SimTime end;
+    SimTime stall_after;
+    GPtrArray *deadlocks; /* each that was found, up to a few; the last is the one that ended it */
+    json_t *replies;
+    GPtrArray *notes; /* findings made along the way */
+};
+
+/* Takes over the scenario. Fails on whatever bad input shows only once the network is built. */
+Run *run_new(Scenario *scenario, GError **error);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+void run_execute(Run *run, const RunOptions *options);

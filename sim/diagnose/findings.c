@@ -1,0 +1,207 @@
+#include "sim/diagnose/findings.h"
+
+#include "sim/network/record/counters.h"
+#include "sim/results/flow_result.h"
+
+#define NOTABLE_SLOWDOWN 1.1
+#define NOTABLE_SHARE 0.005
+
+/* The time that a flow lost against its user's will. Keeping to its own `rate` is no loss, and
+ * datagrams that never arrive were not delayed. */
+static SimTime
+unwanted_delay(const Run *run, const Flow *flow, FlowResult *result)
+{
+    const QpTable *qp_table = &run->network->qp_table;
+    const Sender *sender =
+        &qp_table->senders[qp_table->workload->messages.items[flow->first_message].connection];
+    SimTime delay = 0;
+
+    if (sender->is_capped && !sender->was_slowed && sender->window == UINT32_MAX)
+        result->delays[DELAY_RATE_LIMIT] = 0;
+    if (sender->profile->transport == TRANSPORT_UDP && result->status != FLOW_FINISHED)
+        result->delays[DELAY_QUEUEING] = 0;
+    for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
+        delay += result->delays[kind];
+    return delay;
+}
+
+static void
+find_slowest_flow(const Run *run, GPtrArray *findings)
+{
+    static const char *const causes[DELAY_KINDS] = {"queueing", "pauses",
+                                                    "its rate limit or window", "loss recovery"};
+    const Flow *slowest = NULL;
+    FlowResult worst = {0};
+    SimTime most = 0;
+
+    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
+        const Flow *flow = &run->scenario->flows.items[i];
+        FlowResult result = flow_result(run, flow);
+        SimTime delay = unwanted_delay(run, flow, &result);
+        if (delay > most &&
+            (double)result.elapsed > NOTABLE_SLOWDOWN * (double)(result.elapsed - delay)) {
+            slowest = flow;
+            worst = result;
+            most = delay;
+        }
+    }
+    if (slowest == NULL)
+        return;
+
+    g_autofree char *label = flow_label(run->scenario, slowest);
+    g_autoptr(GString) parts = g_string_new(NULL);
+    for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
+        if ((double)worst.delays[kind] >= NOTABLE_SHARE * (double)most)
+            g_string_append_printf(parts, "%s%s to %s", parts->len > 0 ? ", " : "",
+                                   ABOUT(UNIT_TIME, worst.delays[kind]), causes[kind]);
+    notes_add(findings, "The most delayed flow, %s, %s %s. It lost %s.", label,
+              worst.status == FLOW_FINISHED ? "took" : "ran for", ABOUT(UNIT_TIME, worst.elapsed),
+              parts->str);
+}
+
+static void
+find_no_pause(const Run *run, GPtrArray *findings)
+{
+    const Network *network = run->network;
+    PortId fullest = {GRAPH_NONE};
+    unsigned its_priority = 0;
+    uint32_t peak = 0;
+
+    if (network_counter(network, COUNTER_PFC_PAUSE_SENT) > 0)
+        return;
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
+        FOR_EACH_PRIORITY (priority, network_port(network, port)->config->lossless) {
+            uint32_t held = network_queue(network, port, priority)->peak_held_bytes;
+            if (network_switch(network, port.node) != NULL && held > peak) {
+                fullest = port;
+                its_priority = priority;
+                peak = held;
+            }
+        }
+    }
+    if (fullest.node == GRAPH_NONE)
+        return;
+
+    const PortConfig *config = network_port(network, fullest)->config;
+    notes_add(findings,
+              "PFC never paused: the peak occupancy of an ingress port was %s (%s:%u, priority "
+              "%u), and its XOFF is %s%s.",
+              ABOUT(UNIT_SIZE, peak), PORT_NAME(network, fullest), its_priority,
+              config->pfc.xoff != SETTING_AUTO ? "" : "dynamic, at most ",
+              ABOUT(UNIT_SIZE, lone_pause_level(network_switch(network, fullest.node), config)));
+}
+
+/* Whether frames ever stood more than two deep at a switch. */
+static bool
+queues_built_up(const Network *network)
+{
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+        FOR_EACH_PRIORITY (priority, network->nodes[port.node]->used_priorities)
+            if (network_queue(network, port, priority)->peak_bytes >
+                2 * network->world.largest_frame_bytes)
+                return true;
+    return false;
+}
+
+static void
+find_idle_control(const Run *run, const CcOps *ops, GPtrArray *findings)
+{
+    const QpTable *qp_table = &run->network->qp_table;
+    bool used = false;
+    bool slowed = false;
+    bool capable = false;
+    bool windowed = false;
+
+    for (uint32_t i = 0; i < qp_table->workload->connections.count; i++) {
+        const Sender *sender = &qp_table->senders[i];
+        if (!sender->started || sender->profile->cc->ops != ops)
+            continue;
+        used = true;
+        slowed = slowed || sender->was_slowed;
+        windowed = windowed || sender->cc->window_bytes > 0;
+        capable = capable || (sender->profile->tos & ECN_MASK) != ECN_NOT_ECT;
+    }
+    if (!used || (ops->on_ack == NULL && ops->on_cnp == NULL))
+        return;
+
+    bool marked = network_counter(run->network, COUNTER_ECN_MARKED) > 0;
+    if (!slowed)
+        notes_add(findings, "Congestion control %s %s: %sno rate was cut%s.", ops->name,
+                  windowed ? "did no more than keep its window" : "had no effect",
+                  marked ? "" : "nothing was marked and ",
+                  ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
+    else if (!marked && !queues_built_up(run->network))
+        notes_add(findings,
+                  "Congestion control %s met no queue: nothing was marked and no rate was cut for "
+                  "congestion. It held its flows below line rate to meet its own target.",
+                  ops->name);
+}
+
+static void
+find_cut_recordings(const Run *run, GPtrArray *findings)
+{
+    const Network *network = run->network;
+    uint64_t events = 0;
+    uint64_t frames = 0;
+    SimTime interval = 0;
+
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        events += network->nodes[id]->journal.left_out;
+        interval = MAX(interval, run->series->nodes[id].interval);
+    }
+    for (unsigned i = 0; i < run->scenario->captured->len; i++)
+        frames += network_port(network, g_array_index(run->scenario->captured, PortId, i))
+                      ->detail->tap->frames_left_out;
+    if (events > 0)
+        notes_add(findings,
+                  "events.csv leaves out %" G_GUINT64_FORMAT
+                  " later events; raise record.event_rows "
+                  "to keep them. The counters are whole.",
+                  events);
+    if (frames > 0)
+        notes_add(findings,
+                  "capture.pcapng leaves out %" G_GUINT64_FORMAT " later frames; raise "
+                  "record.pcap_frames to keep them.",
+                  frames);
+    if (run->scenario->top.record.interval != SETTING_AUTO &&
+        interval > run->series->first_interval)
+        notes_add(
+            findings,
+            "series.csv has intervals of up to %s, not %s; raise record.series_rows to keep all.",
+            units_format(UNIT_TIME, interval).text,
+            units_format(UNIT_TIME, run->series->first_interval).text);
+}
+
+static void
+copy_all(const GPtrArray *notes, GPtrArray *findings)
+{
+    for (unsigned i = 0; i < notes->len; i++)
+        notes_add(findings, "%s", (const char *)notes->pdata[i]);
+}
+
+GPtrArray *
+findings_of(const Run *run, const GArray *episodes)
+{
+    GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
+
+    find_trouble(run, findings);
+    find_pause_roots(run, episodes, findings);
+    find_slowest_flow(run, findings);
+    if (run->network->subnet != NULL)
+        find_management(run->network, findings);
+    else
+        find_markings(run->network, findings, NULL);
+    find_refused_updates(run->scenario, findings);
+    find_update_cost(run, findings);
+    find_unsupported_rules(run->network, findings);
+    find_unused_rules(run->network, findings);
+    find_buffer_faults(run->network, findings);
+    find_no_pause(run, findings);
+    for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
+        find_idle_control(run, *ops, findings);
+    copy_all(run->scenario->notes, findings);
+    copy_all(run->notes, findings);
+    find_idle_settings(run, findings);
+    find_cut_recordings(run, findings);
+    return findings;
+}

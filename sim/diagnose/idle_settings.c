@@ -1,0 +1,252 @@
+/* Findings about settings that had no effect. Only one that differs from its default is told. */
+#include "sim/diagnose/findings.h"
+
+#include "sim/control/command.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/network/record/counters.h"
+#include "sim/scenario/auto_sizes.h"
+
+#include <string.h>
+
+/* What has to be true of a run for some setting to matter. A setting also matters if its default
+ * would have: a high kmin is why nothing was marked. EITHER means the one or the other. */
+typedef enum {
+    BRIDGES,
+    FLOWLETS,
+    SEVERAL_PATHS,
+    REACHES_KMIN,
+    REACHES_EITHER_KMIN,
+    SHARES_A_PORT,
+    DYNAMIC_THRESHOLD,
+    LOSSY_TRAFFIC,
+    LOSSLESS_TRAFFIC,
+    MEETS_EITHER_PFC,
+    AUTO_XON,
+    PAUSES,
+    STORMS,
+    LINKS_CHANGE,
+    DEPENDENCIES,
+    CAPTURES,
+    TRACES,
+    RELIABLE,
+    SENDS_CNPS,
+    CNP_TIMES_MATTER,
+    SELECTIVE,
+    GOES_BACK,
+    GOES_BACK_TO_0,
+    WINDOWED,
+    SLOW_RECEIVER,
+    CONDITIONS,
+} Condition;
+
+/* clang-format off */
+static const struct {
+    const char *path;
+    Condition needs;
+    const char *reason;
+} rules[] = {
+    {"switch.fdb", BRIDGES, "no switch is bridged"},
+    {"switch.vlans", BRIDGES, "no switch is bridged"},
+    {"switch.flowlet_gap", FLOWLETS, "no switch balances by flowlet"},
+    {"switch.load_balancing", SEVERAL_PATHS, "no switch has two equal paths"},
+    {"switch.ecn.kmin", REACHES_EITHER_KMIN, "no queue grew deep enough to be marked"},
+    {"switch.ecn.kmax", REACHES_KMIN, "no queue grew deep enough to be marked"},
+    {"switch.ecn.pmax", REACHES_KMIN, "no queue grew deep enough to be marked"},
+    {"switch.ets", SHARES_A_PORT, "no port sent in two priorities"},
+    {"host.ets", SHARES_A_PORT, "no port sent in two priorities"},
+    {"switch.buffer.alpha", DYNAMIC_THRESHOLD, "all traffic met static thresholds"},
+    {"switch.buffer.lossy_limit", LOSSY_TRAFFIC, "all traffic was lossless"},
+    {"switch.pfc.priorities", MEETS_EITHER_PFC, "no traffic used those priorities"},
+    {"switch.pfc.xoff", LOSSLESS_TRAFFIC, "no traffic used a lossless priority"},
+    {"switch.pfc.xon_offset", AUTO_XON, "xon is set"},
+    {"switch.pfc.quanta", PAUSES, "nothing was paused"},
+    {"switch.pfc.refresh", PAUSES, "nothing was paused"},
+    {"switch.watchdog", STORMS, "it never fired"},
+    {"reroute_delay", LINKS_CHANGE, "no link changed"},
+    {"signal_delay", DEPENDENCIES, "no flow waits for another"},
+    {"record.pcap_frames", CAPTURES, "record.pcap names no port"},
+    {"record.pcap_bytes", CAPTURES, "record.pcap names no port"},
+    {"record.pcap_only_pfc", CAPTURES, "record.pcap names no port"},
+    {"record.trace_rows", TRACES, "record.flows names no flow"},
+    {"host.ack", RELIABLE, "no flow uses transport rc"},
+    {"host.recovery", RELIABLE, "no flow uses transport rc"},
+    {"host.cnp_priority", SENDS_CNPS, "no receiver sends CNPs"},
+    {"host.cnp_dscp", SENDS_CNPS, "no receiver sends CNPs"},
+    {"host.cc.cnp_delay", CNP_TIMES_MATTER, "marks are reported on ACKs; set notify: cnp"},
+    {"host.cc.cnp_interval", CNP_TIMES_MATTER, "marks are reported on ACKs; set notify: cnp"},
+    {"host.cc.scale_window", WINDOWED, "there is no window"},
+    {"host.recovery.cap", SELECTIVE, "it is for mode selective"},
+    {"host.recovery.reorder", SELECTIVE, "it is for mode selective"},
+    {"host.recovery.nak_interval", GOES_BACK, "mode selective reports every packet out of order"},
+    {"host.recovery.chunk", GOES_BACK_TO_0, "it is for mode go_back_0"},
+    {"host.receive", SLOW_RECEIVER, "no host has a receive rate"},
+};
+/* clang-format on */
+
+static void
+observe_switch(const Network *network, const Switch *sw, const PortConfig *standard, bool *holds)
+{
+    const RouteTable *table = &network->routes->tables[sw->node.id];
+
+    holds[BRIDGES] |= sw->bridge != NULL;
+    holds[FLOWLETS] |= sw->router.balancing == BALANCE_FLOWLET;
+    holds[SEVERAL_PATHS] |= table->group_count > sw->node.port_count + 1;
+    for (const Port *port = sw->node.ports; port < sw->node.ports + sw->node.port_count; port++) {
+        const PortConfig *config = port->config;
+        holds[AUTO_XON] |= config->pfc.xon == SETTING_AUTO;
+        FOR_EACH_PRIORITY (priority, sw->node.used_priorities) {
+            bool lossless = config->lossless >> priority & 1;
+            const Queue *queue = node_queue(&sw->node, port->index, priority);
+            holds[REACHES_KMIN] |= config->ecn.enabled && queue->peak_bytes > config->ecn.kmin;
+            holds[REACHES_EITHER_KMIN] |=
+                queue->peak_bytes > auto_sizes_kmin(port->detail->nominal_bps);
+            if (queue->rx_frames == 0)
+                continue;
+            holds[MEETS_EITHER_PFC] |= lossless || (standard->lossless >> priority & 1);
+            holds[lossless ? LOSSLESS_TRAFFIC : LOSSY_TRAFFIC] = true;
+            holds[DYNAMIC_THRESHOLD] |=
+                (lossless ? config->pfc.xoff : config->buffer.lossy_limit) == SETTING_AUTO;
+        }
+    }
+}
+
+static void
+observe_profile(const FlowProfile *profile, bool *holds)
+{
+    holds[RELIABLE] |= profile->transport == TRANSPORT_RC;
+    holds[SENDS_CNPS] |= profile->cc->notify == NOTIFY_BY_CNP;
+    holds[CNP_TIMES_MATTER] &= profile->cc->notify == NOTIFY_BY_CNP ||
+                               profile->cc->cnp_delay + profile->cc->cnp_interval == 0;
+    holds[WINDOWED] &= profile->cc->window != SETTING_OFF || !profile->cc->scale_window;
+    holds[profile->recovery.mode == RECOVERY_SELECTIVE ? SELECTIVE : GOES_BACK] = true;
+    holds[GOES_BACK_TO_0] |= profile->recovery.mode == RECOVERY_GO_BACK_0;
+}
+
+static void
+observe(const Run *run, const PortConfig *standard, bool *holds)
+{
+    const Network *network = run->network;
+    const Scenario *scenario = run->scenario;
+
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        holds[SHARES_A_PORT] |= __builtin_popcount(network->nodes[id]->used_priorities) > 1;
+        const Switch *sw = network_switch(network, id);
+        if (sw != NULL)
+            observe_switch(network, sw, standard, holds);
+        else
+            holds[SLOW_RECEIVER] |= scenario->hosts[id]->config.rx_buffer.rate_bps != SETTING_OFF;
+    }
+    for (uint32_t i = 0; i < scenario->workload.connections.count; i++)
+        observe_profile(scenario->workload.connections.items[i].profile, holds);
+    for (unsigned i = 0; i < scenario->actions->len; i++) {
+        const Command *command = g_array_index(scenario->actions, Action, i).command;
+        holds[LINKS_CHANGE] |= (command->flags & MOVES_PATHS) != 0;
+        holds[SLOW_RECEIVER] |= strcmp(command->name, "set_receive_rate") == 0;
+    }
+    holds[REACHES_KMIN] |= network_counter(network, COUNTER_ECN_MARKED) > 0;
+    holds[REACHES_EITHER_KMIN] |= holds[REACHES_KMIN];
+    holds[PAUSES] = network_counter(network, COUNTER_PFC_PAUSE_SENT) > 0;
+    holds[STORMS] = network_counter(network, COUNTER_STORMS_DETECTED) > 0;
+    holds[DEPENDENCIES] = scenario->workload.triggers.count > 0;
+    holds[CAPTURES] = scenario->captured->len > 0;
+    holds[TRACES] = scenario->traced->len > 0;
+}
+
+/* Whether any value in `doc` is spelt otherwise than in `standard`. */
+static bool
+differs(const Doc *doc, const Doc *standard)
+{
+    if (standard == NULL || doc->kind != standard->kind || strcmp(doc->text, standard->text) != 0 ||
+        (doc->kind == DOC_LIST && doc->count != standard->count))
+        return true;
+    for (unsigned i = 0; i < doc->count; i++)
+        if (differs(doc->items[i], doc->kind == DOC_MAP
+                                       ? doc_get(standard, doc->items[i]->key->text)
+                                       : standard->items[i]))
+            return true;
+    return false;
+}
+
+/* An algorithm's defaults depend on its profile, so there only what is turned on counts. */
+static bool
+is_changed(const Doc *owner, const char *path, const Doc *standard)
+{
+    const Doc *value = doc_get_path(owner, path);
+    if (value == NULL || !g_str_has_prefix(path, "cc."))
+        return value != NULL && differs(value, standard);
+    return !g_strv_contains((const char *const[]){"0s", "false", NULL}, value->text);
+}
+
+static bool
+is_changed_anywhere(const Scenario *scenario, const char *path, const Doc *defaults)
+{
+    const TopLevel *top = &scenario->top;
+    g_auto(GStrv) steps = g_strsplit(path, ".", 2);
+    const Doc *standard = doc_get_path(defaults, path);
+    bool of_equipment = g_str_has_prefix(path, "switch.") || g_str_has_prefix(path, "host.");
+    Doc *lists[] = {top->overrides, top->traffic, top->jobs};
+
+    if (!of_equipment)
+        return is_changed(scenario->document->root, path, standard);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (unsigned k = 0; k < doc_length(lists[i]); k++)
+            if (is_changed(doc_item(lists[i], k), steps[1], standard))
+                return true;
+    return is_changed(doc_get(scenario->document->root, steps[0]), steps[1], standard);
+}
+
+static void
+find_too_late(const Run *run, GPtrArray *findings)
+{
+    const Scenario *scenario = run->scenario;
+    unsigned commands_left = 0;
+    unsigned flows_left = 0;
+    unsigned scripts_unused = 0;
+
+    for (unsigned i = 0; i < scenario->actions->len; i++) {
+        const Action *action = &g_array_index(scenario->actions, Action, i);
+        commands_left += !action->ends && action->time > run->end;
+    }
+    for (uint32_t i = 0; i < scenario->flows.count; i++)
+        flows_left += scenario->flows.items[i].start != TIME_NEVER &&
+                      scenario->flows.items[i].start >= scenario->top.duration;
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(run->network, &port);) {
+        const PortDetail *detail = network_port(run->network, port)->detail;
+        for (uint32_t i = 0; i < detail->scripts.count; i++)
+            scripts_unused += !detail->scripts.items[i].used;
+    }
+    if (commands_left > 0)
+        notes_add(findings, "%u command%s of the timeline had no effect: the run ended first.",
+                  commands_left, notes_plural(commands_left));
+    if (flows_left > 0)
+        notes_add(findings, "%u flow%s never started: the duration ends first.", flows_left,
+                  notes_plural(flows_left));
+    if (scripts_unused > 0)
+        notes_add(findings, "%u drop_frames command%s had no effect: no frame matched.",
+                  scripts_unused, notes_plural(scripts_unused));
+}
+
+void
+find_idle_settings(const Run *run, GPtrArray *findings)
+{
+    g_autoptr(Document) document = document_new();
+    g_autoptr(Source) source = source_from_text("defaults", "topology: {star: {hosts: 2}}");
+    /* These two are about one algorithm's keys, and hold unless some flow's contradict them. */
+    bool holds[CONDITIONS] = {[CNP_TIMES_MATTER] = true, [WINDOWED] = true};
+
+    document->root = doc_parse(document, source, NULL, NULL);
+    g_autoptr(Scenario) plain = scenario_load(g_steal_pointer(&document), NULL, NULL);
+    observe(run, plain->usual_port, holds);
+    for (size_t i = 0; i < G_N_ELEMENTS(rules);) {
+        /* Neighbouring rules with one reason share a sentence. */
+        const char *reason = rules[i].reason;
+        g_autoptr(GString) paths = g_string_new(NULL);
+        for (; i < G_N_ELEMENTS(rules) && strcmp(rules[i].reason, reason) == 0; i++)
+            if (!holds[rules[i].needs] &&
+                is_changed_anywhere(run->scenario, rules[i].path, plain->document->root))
+                g_string_append_printf(paths, "%s%s", paths->len > 0 ? " and " : "", rules[i].path);
+        if (paths->len > 0)
+            notes_add(findings, "%s had no effect: %s.", paths->str, reason);
+    }
+    find_too_late(run, findings);
+}

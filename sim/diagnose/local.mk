@@ -1,0 +1,11 @@
+sim_libsim_a_SOURCES += \
+	%D%/buffers.c \
+	%D%/fabric.c \
+	%D%/findings.c \
+	%D%/findings.h \
+	%D%/idle_rules.c \
+	%D%/idle_settings.c \
+	%D%/markings.c \
+	%D%/pause_roots.c \
+	%D%/subnets.c \
+	%D%/trouble.c

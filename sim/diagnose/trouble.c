@@ -1,0 +1,196 @@
+/* Findings about what went wrong: deadlocks, unfinished flows, drops and storms. */
+#include "sim/diagnose/findings.h"
+
+#include "sim/network/record/counters.h"
+#include "sim/results/flow_result.h"
+
+enum {
+    MOST_LISTED = 5
+};
+
+char *
+cycle_label(const Network *network, const GArray *ports)
+{
+    GString *text = g_string_new(NULL);
+
+    for (unsigned i = 0; i <= ports->len; i++) {
+        PortId port = g_array_index(ports, PortId, i < ports->len ? i : 0);
+        g_string_append_printf(text, "%s%s:%u", i > 0 ? " -> " : "", PORT_NAME(network, port));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void
+find_deadlocks(const Run *run, GPtrArray *findings)
+{
+    unsigned earlier = run->deadlocks->len - MIN(run->deadlocks->len, MOST_LISTED);
+
+    for (unsigned i = run->deadlocks->len; i-- > earlier;) {
+        const Deadlock *deadlock = run->deadlocks->pdata[i];
+        bool final = run->outcome == OUTCOME_DEADLOCK && i + 1 == run->deadlocks->len;
+        g_autofree char *cycle = cycle_label(run->network, deadlock->ports);
+        g_autofree char *flows =
+            connections_label(run->scenario, &g_array_index(deadlock->connections, uint32_t, 0),
+                              deadlock->connections->len);
+        bool credits = run->network->subnet != NULL;
+        const char *sequel = deadlock->watched
+                                 ? " The run went on, as the watchdog could break it."
+                                 : " The run went on, as the timeline could break it.";
+
+        notes_add(findings,
+                  "A %s deadlock formed at %s in %s %u. Each of these ports is %s until the "
+                  "next one sends: %s. The flows in it: %s.%s",
+                  credits ? "credit" : "PFC", ABOUT(UNIT_TIME, deadlock->formed),
+                  credits ? "lane" : "priority", deadlock->priority,
+                  credits ? "out of credit" : "paused", cycle, flows, final ? "" : sequel);
+    }
+    if (earlier > 0)
+        notes_add(findings, "%u more deadlock%s formed before these.", earlier,
+                  notes_plural(earlier));
+}
+
+static void
+find_unfinished(const Run *run, GPtrArray *findings)
+{
+    bool cut_off = run->outcome == OUTCOME_TIME_LIMIT || run->outcome == OUTCOME_INTERRUPTED;
+    unsigned count = 0;
+
+    if (run->outcome == OUTCOME_STALLED)
+        notes_add(findings,
+                  "The run stalled: nothing was delivered for %s, and nothing could change that.",
+                  ABOUT(UNIT_TIME, run->stall_after));
+    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
+        const Flow *flow = &run->scenario->flows.items[i];
+        FlowResult result = flow_result(run, flow);
+        if (result.status <= FLOW_STOPPED || (cut_off && result.status >= FLOW_UNFINISHED) ||
+            count++ >= MOST_LISTED)
+            continue;
+        g_autofree char *label = flow_label(run->scenario, flow);
+        g_autofree char *status = flow_status_text(run, flow, &result);
+        bool unlimited =
+            run->scenario->workload.messages.items[flow->first_message].bytes == UNLIMITED_BYTES;
+        notes_add(findings, "Flow %s delivered %s of %s%s; %s.", label,
+                  ABOUT(UNIT_SIZE, result.delivered_bytes), ABOUT(UNIT_SIZE, result.bytes),
+                  unlimited ? " sent" : "", status);
+    }
+    if (count > MOST_LISTED)
+        notes_add(findings, "%u more flow%s did not finish; flows.csv gives each reason.",
+                  count - MOST_LISTED, notes_plural(count - MOST_LISTED));
+}
+
+typedef struct {
+    PortId port;
+    unsigned priority;
+    DropCause cause;
+    uint64_t frames;
+} DropSite;
+
+static int
+compare_sites(const void *a, const void *b)
+{
+    uint64_t first = ((const DropSite *)a)->frames;
+    uint64_t second = ((const DropSite *)b)->frames;
+    return (first < second) - (first > second);
+}
+
+static char *
+explain_drops(const Network *network, const DropSite *site)
+{
+    static const char *const reasons[DROP_CAUSES] = {
+        [DROP_BUFFER_FULL] = "the priority is lossy there, and was over its share of the buffer",
+        [DROP_LINK_DOWN] = "the link went down",
+        [DROP_LINK_LOSS] = "the link lost them at random",
+        [DROP_SCRIPTED] = "the timeline dropped them",
+        [DROP_NO_ROUTE] = "no port that was up led to their destination",
+        [DROP_TTL] = "their TTL ran out",
+        [DROP_VLAN] = "the port does not carry their VLAN",
+        [DROP_WATCHDOG] = "the PFC watchdog had shut the queue",
+        [DROP_SERVICE_LEVEL] = "sl_to_vl drops their service level",
+        [DROP_RULE] = "a flow rule dropped them",
+        [DROP_WRED] = "the queue's WRED profile could not mark them",
+        [DROP_RECEIVER_FULL] = "the slow receiver had no room",
+    };
+    const Port *port = network_port(network, site->port);
+    const Port *peer = network_port(network, network_peer(network, site->port));
+
+    if (site->cause != DROP_HEADROOM_FULL)
+        return g_strdup(reasons[site->cause]);
+
+    int64_t needed = pfc_needed_headroom(network->nodes[site->port.node], port);
+    const char *full = "the priority is lossless, but its headroom filled";
+    if (!(peer->config->lossless >> site->priority & 1))
+        return g_strdup_printf("%s, because the other end ignores its pauses", full);
+    if (port->detail->headroom_bytes < needed)
+        return g_strdup_printf("%s; it has %s and needs %s", full,
+                               ABOUT(UNIT_SIZE, port->detail->headroom_bytes),
+                               ABOUT(UNIT_SIZE, needed));
+    if (peer->detail->counters.storms_detected > 0)
+        return g_strdup_printf("%s, because the other end's watchdog ignored its pauses", full);
+    return g_strdup_printf("%s, because a pause was lost, lapsed or was not obeyed", full);
+}
+
+static void
+find_drops(const Network *network, GPtrArray *findings)
+{
+    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(DropSite));
+    uint64_t elsewhere = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
+        const PortDetail *detail = network_port(network, port)->detail;
+        for (unsigned i = 0; detail->drops != NULL && i < PRIORITIES * DROP_CAUSES; i++) {
+            DropSite site = {port, i / DROP_CAUSES, i % DROP_CAUSES,
+                             detail->drops[i / DROP_CAUSES][i % DROP_CAUSES]};
+            if (site.frames > 0)
+                g_array_append_val(sites, site);
+        }
+    }
+    g_array_sort(sites, compare_sites);
+    for (unsigned i = 0; i < sites->len; i++) {
+        const DropSite *site = &g_array_index(sites, DropSite, i);
+        if (i >= MOST_LISTED) {
+            elsewhere += site->frames;
+            continue;
+        }
+        g_autofree char *reason = explain_drops(network, site);
+        notes_add(findings, "%s:%u dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.",
+                  PORT_NAME(network, site->port), site->frames, notes_plural(site->frames),
+                  site->priority, drop_cause_names[site->cause], reason);
+    }
+    if (elsewhere > 0)
+        notes_add(findings,
+                  "Elsewhere %" G_GUINT64_FORMAT " more frame%s dropped; queues.csv gives each "
+                  "port, priority and cause.",
+                  elsewhere, elsewhere == 1 ? " was" : "s were");
+}
+
+static void
+find_storms(const Network *network, GPtrArray *findings)
+{
+    unsigned count = 0;
+
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
+        const Port *port = network_port(network, id);
+        const PortCounters *counters = &port->detail->counters;
+        if (counters->storms_detected == 0 || count++ >= MOST_LISTED)
+            continue;
+        notes_add(findings,
+                  "The watchdog of %s:%u detected %" G_GUINT64_FORMAT " pause storm%s from %s:%u, "
+                  "and restored the queue %" G_GUINT64_FORMAT " time%s.",
+                  PORT_NAME(network, id), counters->storms_detected,
+                  notes_plural(counters->storms_detected),
+                  PORT_NAME(network, network_peer(network, id)), counters->storms_restored,
+                  notes_plural(counters->storms_restored));
+    }
+    if (count > MOST_LISTED)
+        notes_add(findings, "The watchdog fired at %u more port%s; ports.csv counts the storms.",
+                  count - MOST_LISTED, notes_plural(count - MOST_LISTED));
+}
+
+void
+find_trouble(const Run *run, GPtrArray *findings)
+{
+    find_deadlocks(run, findings);
+    find_unfinished(run, findings);
+    find_storms(run->network, findings);
+    find_drops(run->network, findings);
+}

@@ -1,0 +1,99 @@
+#include "sim/engine/mail_batch.h"
+
+#include <string.h>
+
+/* Its packets follow, and then the telemetry of those that have any. */
+typedef struct {
+    uint32_t node;
+    uint32_t count : 31;
+    uint32_t has_telemetry : 1;
+    SimTime due;
+} Label;
+
+void
+mail_batch_add(MailBatch *batch, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return;
+    vector_reserve(&batch->bytes, batch->bytes.count + size);
+    memcpy(batch->bytes.items + batch->bytes.count, bytes, size);
+    batch->bytes.count += (uint32_t)size;
+}
+
+static void
+pack(Post *post, Mailbox *proxy, MailBatch *batch)
+{
+    const Packets *mail = &proxy->packets;
+    Label label = {proxy->node, mail->count, post->telemetry.records.count > 0, proxy->due};
+
+    mail_batch_add(batch, &label, sizeof label);
+    mail_batch_add(batch, mail->items, mail->count * sizeof(Packet));
+    for (uint32_t i = 0; label.has_telemetry && i < mail->count; i++)
+        if (mail->items[i].telemetry != 0)
+            mail_batch_add(batch, telemetry_get(&post->telemetry, mail->items[i].telemetry),
+                           sizeof(Telemetry));
+    proxy->packets.count = 0;
+    proxy->due = TIME_NEVER;
+    proxy->on_roster = false;
+}
+
+void
+mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count)
+{
+    Post *post = &part->post;
+
+    for (uint32_t i = 0; i < post->outgoing.count; i++) {
+        uint32_t node = post->outgoing.items[i];
+        outlook_add(&report.outlook, part->setting.windows.side_of[node], post->proxies[node]->due);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        batches[i].bytes.count = 0;
+        mail_batch_add(&batches[i], &report, sizeof report);
+    }
+    for (uint32_t i = 0; i < post->outgoing.count; i++) {
+        uint32_t node = post->outgoing.items[i];
+        pack(post, post->proxies[node], &batches[post->part_of[node]]);
+    }
+    post->outgoing.count = post->telemetry.records.count = 0;
+}
+
+static const char *
+unpack(Mailbox *mailboxes, const char *at)
+{
+    Label label;
+    memcpy(&label, at, sizeof label);
+    at += sizeof label;
+
+    Mailbox *mailbox = &mailboxes[label.node];
+    vector_reserve(&mailbox->packets, (size_t)mailbox->packets.count + label.count);
+    Packet *mail = mailbox->packets.items + mailbox->packets.count;
+    memcpy(mail, at, label.count * sizeof(Packet));
+    at += label.count * sizeof(Packet);
+    mailbox->packets.count += label.count;
+    mailbox_alert(mailbox, label.due);
+
+    for (uint32_t i = 0; label.has_telemetry && i < label.count; i++) {
+        if (mail[i].telemetry == 0)
+            continue;
+        mail[i].telemetry = telemetry_new(mailbox->telemetry, 0);
+        memcpy(telemetry_get(mailbox->telemetry, mail[i].telemetry), at, sizeof(Telemetry));
+        at += sizeof(Telemetry);
+    }
+    return at;
+}
+
+void
+mail_batch_unpack(Part *part, const MailBatch *batch, Report *total)
+{
+    const char *at = batch->bytes.items;
+    const char *end = at + batch->bytes.count;
+    Report report;
+
+    memcpy(&report, at, sizeof report);
+    for (unsigned side = 0; side < WINDOW_SIDES; side++)
+        outlook_add(&total->outlook, side, report.outlook.next[side]);
+    total->work += report.work;
+    total->is_late |= report.is_late;
+    for (at += sizeof report; at < end;)
+        at = unpack(part->setting.network->world.mailboxes, at);
+}

@@ -1,0 +1,24 @@
+/* The frames that one part has sent to another in one window, as plain bytes with no pointers. */
+#pragma once
+
+#include "sim/engine/part.h"
+
+/* What each part tells every other after a window. From these all reach the same next step. */
+typedef struct {
+    Outlook outlook; /* of all that it holds or has sent */
+    uint64_t work;
+    uint64_t is_late; /* as wide as the rest, so that no padding is sent */
+} Report;
+
+typedef struct {
+    VECTOR(char) bytes;
+} __attribute__((aligned(CACHE_LINE))) MailBatch;
+
+void mail_batch_add(MailBatch *batch, const void *bytes, size_t size);
+
+/* Fills one parcel for each part, its own included, with the report and what the part has posted.
+ */
+void mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count);
+
+/* Delivers the frames, and adds the sender's report to `total`. */
+void mail_batch_unpack(Part *part, const MailBatch *batch, Report *total);

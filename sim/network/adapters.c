@@ -1,0 +1,272 @@
+#include "sim/network/adapters.h"
+
+#include "models/nic/sender.h"
+#include "sim/scenario/operator/placement.h"
+
+#include <string.h>
+
+static void
+inspect_everywhere(Network *network)
+{
+    if (network->inspects)
+        return;
+    network->inspects = true;
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        if (network_host(network, id) != NULL)
+            host_inspect(network_host(network, id));
+        else
+            switch_inspect(network_switch(network, id));
+    }
+}
+
+static void
+follow_ddp(const Network *network, PortId port)
+{
+    const Device *device =
+        inventory_device_at(inventory_peek(network->scenario, port.node), port.port);
+    RuleTable *table = network_port(network, port)->detail->rules;
+
+    if (device != NULL && table != NULL)
+        table->known_layers = device->ddp.layers;
+}
+
+RuleTable *
+adapters_rules(Network *network, PortId port)
+{
+    Port *own = network_port(network, port);
+
+    inspect_everywhere(network);
+    if (own->detail->rules == NULL) {
+        own->detail->rules = rule_table_new();
+        own->special |= PORT_INSPECTS;
+        follow_ddp(network, port);
+    }
+    return own->detail->rules;
+}
+
+static const HostSettings *
+settings_at(const Network *network, uint32_t host, uint32_t port)
+{
+    const Device *device = inventory_device_at(inventory_peek(network->scenario, host), port);
+    return device != NULL && device->firmware.settings != NULL ? device->firmware.settings
+                                                               : network->scenario->hosts[host];
+}
+
+static int64_t
+tos_at(const Network *network, PortId port, const Interface *interface)
+{
+    const Inventory *inventory = inventory_peek(network->scenario, port.node);
+    int64_t own = inventory != NULL ? inventory->tos : TOS_UNSET;
+
+    own = interface != NULL ? interface->tos : own;
+    return own != TOS_UNSET ? own : settings_at(network, port.node, port.port)->profile.tos;
+}
+
+int64_t
+adapters_tos(const Network *network, uint32_t host, const Interface *interface)
+{
+    return tos_at(network, (PortId){host, interface != NULL ? (uint32_t)interface->port : 0},
+                  interface);
+}
+
+/* Linux takes a socket's priority from the two old ToS bits for throughput and delay, not from the
+ * DSCP (rt_tos2priority). */
+static unsigned
+pcp_for(const PortConfig *config, const Interface *interface, unsigned tos)
+{
+    static const uint8_t socket_priorities[] = {0, 2, 6, 4};
+
+    if (interface != NULL && interface->has_pcp_map)
+        return interface->pcp_map[socket_priorities[tos >> 3 & 3]];
+    return qos_of(config)->dscp_to_class[tos >> 2];
+}
+
+static Packet
+packet_of(const Network *network, uint32_t index, const FlowProfile *profile)
+{
+    const Connection *connection = &network->scenario->workload.connections.items[index];
+
+    return (Packet){
+        .connection = index,
+        .dst = connection->dst,
+        .size = (uint16_t)profile_data_bytes(profile, &network->world.framing, profile->mtu, false),
+        .source_port = connection->source_port,
+        .kind = profile->transport == TRANSPORT_RC ? PACKET_DATA : PACKET_DATAGRAM,
+        .tos = (uint8_t)profile->tos,
+        .ttl = (uint8_t)profile->ttl,
+        .priority = (uint8_t)profile->priority,
+        .pcp = profile->pcp,
+    };
+}
+
+Packet
+adapters_sample_packet(const Network *network, uint32_t connection)
+{
+    return packet_of(network, connection, network->qp_table.senders[connection].profile);
+}
+
+/* A NIC queues a connection by the marking that its rules will give it. */
+static void
+mark(const Network *network, uint32_t index, PortId from, FlowProfile *profile)
+{
+    const Inventory *inventory = inventory_peek(network->scenario, from.node);
+    const Endpoint *end = &profile->ends[END_SENDER];
+    const Interface *interface =
+        end->interface != NULL ? &inventory->interfaces.items[end->index] : NULL;
+    const Node *node = network->nodes[from.node];
+    const Port *port = network_port(network, from);
+
+    if (!(profile->own & OWN_TOS))
+        profile->tos = tos_at(network, from, interface);
+    profile_set_ect(profile);
+
+    Packet packet = packet_of(network, index, profile);
+    packet_set_pcp(&packet, pcp_for(port->config, interface, packet.tos));
+    profile->pcp = packet.pcp;
+    inspect_foresee_rules(node, port, OUTBOUND, &packet);
+    profile->sent = inspect_marking(node, &packet);
+    profile->priority = qos_queue(port->config, profile->sent);
+}
+
+/* The receiver queues ACKs by its own map, which is the same on all its ports. */
+static void
+give_profile(Network *network, uint32_t index, FlowProfile *profile)
+{
+    Scenario *scenario = network->scenario;
+    Connection *connection = &scenario->workload.connections.items[index];
+    const Node *receiver = network->nodes[connection->dst];
+    Marking reply = {profile->vlan != 0, true, profile->pcp % PRIORITIES, (uint8_t)profile->tos};
+
+    connection->profile = scenario_share(scenario, profile, sizeof *profile);
+    network->qp_table.senders[index].profile = connection->profile;
+    profile->priority = qos_queue(receiver->ports[receiver->port_count - 1].config, reply);
+    network->qp_table.receivers[index].profile = scenario_share(scenario, profile, sizeof *profile);
+}
+
+static bool
+follows_host_cc(const FlowProfile *profile)
+{
+    return !(profile->own & OWN_CC) && profile->transport == TRANSPORT_RC;
+}
+
+static void
+settle_connection(Network *network, uint32_t index)
+{
+    const Connection *connection = &network->scenario->workload.connections.items[index];
+    PortId from = {connection->src, connection->first_port};
+    const FlowProfile *usual = &settings_at(network, from.node, from.port)->profile;
+    FlowProfile profile;
+
+    memcpy(&profile, connection->profile, sizeof profile);
+    if (follows_host_cc(&profile))
+        profile.cc = usual->cc;
+    if (!(profile.own & OWN_ECT))
+        profile.sets_ect = usual->sets_ect;
+    if (!(profile.own & OWN_ACK))
+        profile.ack = usual->ack;
+    if (!(profile.own & OWN_RECOVERY))
+        profile.recovery = usual->recovery;
+    mark(network, index, from, &profile);
+    give_profile(network, index, &profile);
+}
+
+uint32_t
+adapters_settle(Network *network, uint32_t host)
+{
+    const Workload *workload = &network->scenario->workload;
+    uint32_t count = 0;
+
+    for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++) {
+        if (network->qp_table.senders[workload->outgoing[i]].started)
+            continue;
+        settle_connection(network, workload->outgoing[i]);
+        count++;
+    }
+    return count;
+}
+
+static void
+restart_congestion_control(Network *network, Host *host, uint32_t index, SimTime now)
+{
+    Sender *sender = &network->qp_table.senders[index];
+    const CcConfig *cc = settings_at(network, host->node.id, sender->port)->profile.cc;
+    FlowProfile profile;
+
+    if (!sender->started || sender->failed || sender->oldest == NO_MESSAGE ||
+        !follows_host_cc(sender->profile) || sender->profile->cc == cc)
+        return;
+    memcpy(&profile, sender->profile, sizeof profile);
+    profile.cc = cc;
+    profile_set_ect(&profile);
+    give_profile(network, index, &profile);
+    sender_restart_rate(host, sender, now);
+}
+
+/* These are the same for all of a host's devices. */
+static void
+take_host_settings(Network *network, Host *host, const Firmware *firmware)
+{
+    host->config = firmware->settings->config;
+    for (Port *port = host->node.ports; port < host->node.ports + host->node.port_count; port++) {
+        PortConfig config;
+        memcpy(&config, port->config, sizeof config);
+        config.qos = firmware->qos;
+        port->config = scenario_share(network->scenario, &config, sizeof config);
+    }
+}
+
+void
+adapters_install(Network *network, uint32_t host, const Device *devices, SimTime now)
+{
+    const Workload *workload = &network->scenario->workload;
+    Inventory *inventory = inventory_of(network->scenario, host);
+    Host *node = (Host *)network_open(network, host, now);
+
+    for (uint32_t i = 0; i < inventory->devices.count; i++) {
+        if (g_strcmp0(devices[i].firmware.sum, inventory->devices.items[i].firmware.sum) != 0)
+            take_host_settings(network, node, &devices[i].firmware);
+        inventory->devices.items[i] = devices[i];
+    }
+    for (PortId port = {host, 0}; port.port < node->node.port_count; port.port++)
+        follow_ddp(network, port);
+    for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++)
+        restart_congestion_control(network, node, workload->outgoing[i], now);
+    /* What others send to it is settled too, as its map sorts their ACKs. */
+    for (uint32_t i = 0; i < workload->connections.count; i++) {
+        const Connection *connection = &workload->connections.items[i];
+        if (!network->qp_table.senders[i].started &&
+            (connection->src == host || connection->dst == host))
+            settle_connection(network, i);
+    }
+}
+
+static void
+count_deliveries_to_pods(Network *network, uint32_t host)
+{
+    const Inventory *inventory = inventory_peek(network->scenario, host);
+
+    for (uint32_t i = 0; inventory != NULL && i < inventory->interfaces.count; i++)
+        if (inventory->interfaces.items[i].pod != NULL)
+            adapters_rules(network, (PortId){host, (uint32_t)inventory->interfaces.items[i].port});
+}
+
+void
+adapters_start(Network *network)
+{
+    const Scenario *scenario = network->scenario;
+
+    if (scenario->graph->infiniband || (!scenario->inspects && scenario->inventories == NULL))
+        return;
+    if (scenario->inspects)
+        inspect_everywhere(network);
+    for (uint32_t i = 0; i < scenario->placements.count; i++) {
+        const Placement *placement = &scenario->placements.items[i];
+        RuleTable *table = adapters_rules(network, placement->port);
+        if (!placement->comes_later)
+            rule_table_add(table, placement->rule, placement->pod, placement->function);
+    }
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        count_deliveries_to_pods(network, id);
+        adapters_settle(network, id);
+    }
+}

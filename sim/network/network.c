@@ -1,0 +1,359 @@
+#include "sim/network/network.h"
+
+#include "sim/network/adapters.h"
+#include "sim/network/edges.h"
+#include "sim/network/path.h"
+#include "sim/network/subnet.h"
+#include "topo/text/units.h"
+
+#include <jansson.h>
+#include <string.h>
+
+typedef struct {
+    SimTime time;
+    GArray *changes; /* a link's index times 2, plus 1 if it came up */
+} Reroute;
+
+static void
+reroute_free(void *data)
+{
+    g_array_unref(((Reroute *)data)->changes);
+    g_free(data);
+}
+
+static Routes *
+compute_routes(const Network *network, GError **error)
+{
+    const GArray *statics = network->scenario->static_routes;
+    RouteRules rules = {network->known_up, network->bridged,
+                        (const StaticRoute *)(void *)statics->data, statics->len};
+    return routes_compute(network->scenario->graph, &rules, error);
+}
+
+static void
+build_nodes(Network *network)
+{
+    const Scenario *scenario = network->scenario;
+    const Graph *graph = scenario->graph;
+
+    for (uint32_t id = 0; id < graph->node_count; id++) {
+        uint32_t ports = graph->nodes[id].port_count;
+        if (scenario->hosts[id] != NULL)
+            network->nodes[id] = &host_new(&network->world, id, ports, &scenario->hosts[id]->config,
+                                           &network->qp_table)
+                                      ->node;
+        else
+            network->nodes[id] =
+                &switch_new(&network->world, id, ports, scenario->switches[id])->node;
+        if (scenario->switches[id] != NULL)
+            network->switches[network->switch_count++] = id;
+        network->world.mailboxes[id].roster = &network->roster;
+        for (PortId port = {id, 0}; port.port < ports; port.port++)
+            network_port(network, port)->config = *scenario_port(scenario, port);
+    }
+    for (uint32_t i = 0; i < 2 * graph->link_count; i++) {
+        PortId near = graph->links[i / 2].ends[i % 2];
+        PortId far = graph->links[i / 2].ends[1 - i % 2];
+        link_attach(network->nodes[near.node], network_port(network, near),
+                    network->nodes[far.node], network_port(network, far), &scenario->links[i / 2]);
+    }
+}
+
+static bool
+check_pause_timing(const Network *network, const Node *node, const Port *port, GError **error)
+{
+    const PfcConfig *pfc = &port->config->pfc;
+    const Framing *framing = &network->world.framing;
+    int64_t wait_bytes =
+        network->world.largest_frame_bytes + framing->pfc_bytes + 2 * framing->gap_bytes;
+    int64_t least = (2 * wait_bytes + PFC_QUANTUM_BYTES - 1) / PFC_QUANTUM_BYTES;
+
+    if (port->config->lossless == 0 || pfc->refresh != SETTING_AUTO || pfc->quanta >= least)
+        return true;
+    return fail_at(error, (Place){0},
+                   "a pause of %d quanta from %s:%u could lapse while its refresh waits behind a "
+                   "frame; use at least %d, or set refresh",
+                   (int)pfc->quanta, scenario_node_name(network->scenario, node->id), port->index,
+                   (int)least);
+}
+
+bool
+network_check_switch(const Network *network, uint32_t node, GError **error)
+{
+    const Switch *sw = network_switch(network, node);
+    const Port *hungriest = NULL;
+    unsigned accounts = 0;
+
+    for (const Port *port = sw->node.ports; port < sw->node.ports + sw->node.port_count; port++) {
+        if (port->peer == NULL)
+            continue;
+        if (!check_pause_timing(network, &sw->node, port, error))
+            return false;
+        accounts += (unsigned)__builtin_popcount(port->config->lossless);
+        if (hungriest == NULL || (port->config->lossless &&
+                                  port->detail->headroom_bytes > hungriest->detail->headroom_bytes))
+            hungriest = port;
+    }
+
+    int64_t frame = buffer_room_for(&sw->buffer, network->world.largest_frame_bytes);
+    if (hungriest == NULL || sw->buffer.pool_bytes >= frame)
+        return true;
+    int64_t aside = buffer_set_aside(&sw->node);
+    const char *name = scenario_node_name(network->scenario, node);
+    Formatted size = units_format(UNIT_SIZE, hungriest->config->buffer.size);
+    if (aside == 0)
+        return fail_at(error, (Place){0}, "the buffer of %s (%s) cannot hold a frame of %d bytes",
+                       name, size.text, (int)frame);
+    return fail_at(
+        error, (Place){0},
+        "the buffer of %s (%s) cannot hold its headroom: %u lossless queues of up to "
+        "%" G_GINT64_FORMAT " bytes each set aside %" G_GINT64_FORMAT " bytes (%s) in all; "
+        "raise buffer well above that, shorten the links or use fewer lossless priorities",
+        name, size.text, accounts, hungriest->detail->headroom_bytes, aside,
+        units_round(UNIT_SIZE, (double)aside, 3).text);
+}
+
+void
+network_start_hosts(Network *network)
+{
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        if (network_host(network, id) == NULL)
+            continue;
+        host_start(network_host(network, id));
+        if (agenda_next(&network->nodes[id]->agenda) != TIME_NEVER)
+            mailbox_alert(&network->world.mailboxes[id], agenda_next(&network->nodes[id]->agenda));
+    }
+}
+
+/* A frame that left by a faster port than it came in by would run dry. */
+static void
+allow_cut_through(Network *network, const Node *node)
+{
+    int64_t fastest = 0;
+
+    for (uint32_t port = 0; port < node->port_count; port++)
+        fastest = MAX(fastest, node->ports[port].detail->nominal_bps);
+    for (PortId id = {node->id, 0}; id.port < node->port_count; id.port++)
+        if (network_port(network, id)->detail->nominal_bps == fastest)
+            network_port(network, network_peer(network, id))->special |= PORT_CUTS_THROUGH;
+}
+
+static bool
+start_nodes(Network *network, GError **error)
+{
+    const Scenario *scenario = network->scenario;
+    const Doc *buffer = doc_get(scenario->top.switches, "buffer");
+
+    if (scenario->graph->infiniband && !subnet_build(network, error))
+        return false;
+    for (uint32_t i = 0; i < network->switch_count; i++) {
+        uint32_t id = network->switches[i];
+        switch_start(network_switch(network, id));
+        if (scenario->switches[id]->cuts_through)
+            allow_cut_through(network, network->nodes[id]);
+        if (network->subnet == NULL && !network_check_switch(network, id, error))
+            return error_locate(error, (buffer != NULL ? buffer : scenario->top.switches)->place);
+    }
+    if (network->subnet == NULL)
+        network_start_hosts(network);
+    return true;
+}
+
+static bool *
+all_true(size_t count)
+{
+    return memset(g_malloc(count + 1), true, count);
+}
+
+Network *
+network_new(Scenario *scenario, GError **error)
+{
+    const Graph *graph = scenario->graph;
+    g_autoptr(Network) network = g_new0(Network, 1);
+
+    network->scenario = scenario;
+    network->nodes = g_new0(Node *, graph->node_count);
+    network->node_count = graph->node_count;
+    network->switches = g_new0(uint32_t, graph->node_count);
+    network->bridged = g_new0(bool, graph->node_count);
+    network->outages = g_new0(unsigned, graph->node_count);
+    network->cut = g_new0(bool, graph->link_count);
+    network->vacant = g_new0(bool, graph->link_count);
+    network->live_configs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    network->cleared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    network->identity.peers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
+    network->flaps = g_new0(unsigned, graph->link_count);
+    network->storms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    network->up = all_true(graph->link_count);
+    network->known_up = all_true(graph->link_count);
+    for (uint32_t id = 0; id < graph->node_count; id++)
+        network->bridged[id] = scenario->switches[id] != NULL &&
+                               scenario->switches[id]->forwarding == FORWARDING_BRIDGED;
+    network->routes = compute_routes(network, error);
+    if (network->routes == NULL) {
+        error_locate(error, scenario->top.topology->place);
+        return NULL;
+    }
+
+    size_t mailbox_bytes = graph->node_count * sizeof(Mailbox);
+    network->world = (World){
+        .seed = (uint64_t)scenario->top.seed,
+        .framing = scenario->top.framing,
+        .largest_frame_bytes = scenario->largest_frame_bytes,
+        .workload = &scenario->workload,
+        .routes = network->routes,
+        .cordoned_host = GRAPH_NONE,
+        .signal_delay = scenario->top.signal_delay,
+        .mailboxes = lines_new0(mailbox_bytes),
+        .port_store = port_store_new((uint32_t)graph->port_total),
+    };
+    qp_table_init(&network->qp_table, &scenario->workload);
+    edges_prepare(network);
+    build_nodes(network);
+    if (!start_nodes(network, error) || !paths_survey(network, error))
+        return NULL;
+    edges_attach(network);
+    adapters_start(network);
+    return g_steal_pointer(&network);
+}
+
+void
+network_free(Network *network)
+{
+    if (network == NULL)
+        return;
+    subnet_free(network);
+    for (uint32_t id = 0; id < network->node_count; id++)
+        node_free(network->nodes[id]);
+    g_queue_clear_full(&network->reroutes, reroute_free);
+    qp_table_clear(&network->qp_table);
+    routes_free(network->routes);
+    free(network->world.mailboxes);
+    port_store_free(network->world.port_store);
+    g_free(network->nodes);
+    g_free(network->switches);
+    g_free(network->roster.items);
+    g_free(network->bridged);
+    g_free(network->outages);
+    edges_free(network);
+    g_hash_table_unref(network->live_configs);
+    g_hash_table_unref(network->cleared);
+    g_hash_table_unref(network->identity.peers);
+    g_free(network->vacant);
+    g_free(network->cut);
+    g_free(network->flaps);
+    g_hash_table_unref(network->storms);
+    g_free(network->up);
+    g_free(network->known_up);
+    g_free(network->shapes);
+    g_free(network->spreads);
+    g_free(network);
+}
+
+void
+network_recall_nodes(Network *network)
+{
+    network->roster.count = 0;
+    for (uint32_t id = 0; id < network->node_count; id++)
+        mailbox_enrol(&network->world.mailboxes[id], &network->roster, NULL);
+}
+
+Node *
+network_open(Network *network, uint32_t node, SimTime now)
+{
+    if (network->before_change != NULL)
+        network->before_change(network->before_change_data, network->nodes[node], now);
+    mailbox_alert(&network->world.mailboxes[node], now);
+    return network->nodes[node];
+}
+
+bool
+network_link_is_held_down(const Network *network, uint32_t link)
+{
+    const PortId *ends = network->scenario->graph->links[link].ends;
+    return network->cut[link] || network->flaps[link] || network->outages[ends[0].node] ||
+           network->outages[ends[1].node];
+}
+
+void
+network_update_link(Network *network, uint32_t link, SimTime now)
+{
+    const PortId *ends = network->scenario->graph->links[link].ends;
+    bool up = !network_link_is_held_down(network, link) &&
+              !(network->vacant[link] && network->subnet == NULL);
+    if (up == network->up[link])
+        return;
+
+    network->up[link] = up;
+    for (unsigned i = 0; i < 2; i++)
+        link_set_up(network_open(network, ends[i].node, now), network_port(network, ends[i]), up,
+                    now);
+
+    for (unsigned i = 0; network->subnet != NULL && i < 2; i++)
+        agent_link_changed(network->nodes[ends[i].node], network_port(network, ends[i]), now);
+    if (network->subnet == NULL && network_port(network, ends[0])->detail->edge != NULL)
+        return;
+
+    Reroute *reroute = g_queue_peek_tail(&network->reroutes);
+    SimTime time = now + network->scenario->top.reroute_delay;
+    if (reroute == NULL || reroute->time != time) {
+        reroute = g_new(Reroute, 1);
+        *reroute = (Reroute){time, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+        g_queue_push_tail(&network->reroutes, reroute);
+    }
+    uint32_t change = 2 * link + up;
+    g_array_append_val(reroute->changes, change);
+}
+
+void
+network_count_outage(Network *network, uint32_t node, int change, SimTime now)
+{
+    const GraphNode *own = &network->scenario->graph->nodes[node];
+
+    network->outages[node] += change;
+    for (uint32_t port = 0; port < own->port_count; port++)
+        if (own->link_at[port] != GRAPH_NONE)
+            network_update_link(network, own->link_at[port], now);
+}
+
+SimTime
+network_next_reroute(const Network *network)
+{
+    return network->reroutes.head != NULL ? ((Reroute *)network->reroutes.head->data)->time
+                                          : TIME_NEVER;
+}
+
+void
+network_reroute(Network *network, SimTime now)
+{
+    Reroute *reroute = g_queue_pop_head(&network->reroutes);
+    Routes *old = network->routes;
+
+    for (unsigned i = 0; i < reroute->changes->len; i++) {
+        uint32_t change = g_array_index(reroute->changes, uint32_t, i);
+        network->known_up[change / 2] = change % 2;
+    }
+    reroute_free(reroute);
+    if (network->subnet != NULL) {
+        subnet_reroute(network, now);
+        return;
+    }
+
+    /* The tables are as large as before, so this cannot fail. */
+    network->world.routes = network->routes = compute_routes(network, NULL);
+    network->world.tree_changed =
+        memcmp(old->blocked, network->routes->blocked, network->scenario->graph->link_count) != 0;
+    for (uint32_t id = 0; id < network->node_count; id++)
+        network->nodes[id]->ops->reroute(network_open(network, id, now), now);
+    routes_free(old);
+}
+
+bool
+network_next_port(const Network *network, PortId *port)
+{
+    for (port->port++; port->node < network->node_count; *port = (PortId){port->node + 1, 0})
+        for (; port->port < network->nodes[port->node]->port_count; port->port++)
+            if (network_port(network, *port)->peer != NULL)
+                return true;
+    return false;
+}

@@ -1,0 +1,116 @@
+/* The nodes of a scenario, built and cabled, and the state of its links.
+ *
+ * Whatever spans nodes happens here, between windows, when every node has run up to `now`. */
+#pragma once
+
+#include "sim/scenario/scenario.h"
+
+typedef struct Network Network;
+
+/* What a live program has its switches say of themselves. */
+typedef struct {
+    bool is_daemon; /* a single switch, with a console beyond its last port */
+    const char *switch_id;
+    const char *instance;
+    SimTime lag;
+    GHashTable *peers; /* Edge * -> json_t *: the switch that a real cable leads to */
+} Identity;
+
+struct Network {
+    Scenario *scenario;
+    World world;
+    QpTable qp_table;
+    Node **nodes;
+    uint32_t node_count;
+    uint32_t *switches;
+    uint32_t switch_count;
+    Roster roster;                   /* while no engine has the nodes */
+    bool inspects;                   /* its nodes sort frames by maps, and apply flow rules */
+    Routes *routes;                  /* on InfiniBand they only tell who can reach whom */
+    struct Subnet *subnet;           /* NULL on Ethernet */
+    bool *bridged;                   /* by node */
+    unsigned *outages;               /* by node: the reboots that are under way */
+    bool *cut;                       /* by link: taken down by a command */
+    bool *vacant;                    /* by link: a live host's, with no endpoint connected */
+    unsigned *flaps;                 /* by link: those that are under way */
+    GHashTable *storms;              /* Port * -> int[PRIORITIES]: those that are under way */
+    bool *up;                        /* by link */
+    bool *known_up;                  /* by link, as routing has it */
+    GQueue reroutes;                 /* the changes that routing has yet to learn of */
+    const struct PathShape **shapes; /* by connection */
+    const struct Spread **spreads;   /* by connection, for the flow that it begins; or NULL */
+    GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
+    GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
+    Identity identity;
+    /* Called before a node is changed from outside. */
+    void (*before_change)(void *data, Node *node, SimTime now);
+    void *before_change_data;
+};
+
+/* Fails if a buffer cannot hold its headroom, or a flow has no path. */
+Network *network_new(Scenario *scenario, GError **error);
+void network_free(Network *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
+
+/* Sets the traffic going. On InfiniBand that waits for the subnet. */
+void network_start_hosts(Network *network);
+
+/* Puts all nodes on its own roster again, from those of an engine's parts. */
+void network_recall_nodes(Network *network);
+
+/* Every change from outside starts with this, which also has the node run afterwards. */
+Node *network_open(Network *network, uint32_t node, SimTime now);
+
+/* Whether a command keeps the link down. */
+bool network_link_is_held_down(const Network *network, uint32_t link);
+
+/* Brings a link to the state that `cut`, `vacant`, `flaps` and `outages` call for, and plans
+ * rerouting. */
+void network_update_link(Network *network, uint32_t link, SimTime now);
+
+/* A reboot of the node begins, with a change of 1, or ends, with -1. */
+void network_count_outage(Network *network, uint32_t node, int change, SimTime now);
+
+SimTime network_next_reroute(const Network *network);
+void network_reroute(Network *network, SimTime now);
+
+/* Fails, with no place, if the switch's buffer or pause timing cannot work. */
+bool network_check_switch(const Network *network, uint32_t node, GError **error);
+
+static inline Switch *
+network_switch(const Network *network, uint32_t node)
+{
+    return network->scenario->switches[node] != NULL ? (Switch *)network->nodes[node] : NULL;
+}
+
+static inline Host *
+network_host(const Network *network, uint32_t node)
+{
+    return network->scenario->hosts[node] != NULL ? (Host *)network->nodes[node] : NULL;
+}
+
+static inline Port *
+network_port(const Network *network, PortId port)
+{
+    return &network->nodes[port.node]->ports[port.port];
+}
+
+static inline Queue *
+network_queue(const Network *network, PortId port, unsigned priority)
+{
+    return node_queue(network->nodes[port.node], port.port, priority);
+}
+
+static inline PortId
+network_peer(const Network *network, PortId port)
+{
+    return graph_peer(network->scenario->graph, port);
+}
+
+/* Steps through the ports that have a cable, by node and number. Start from NETWORK_FIRST_PORT. */
+#define NETWORK_FIRST_PORT ((PortId){0, GRAPH_NONE})
+bool network_next_port(const Network *network, PortId *port);
+
+/* For printf: "%s:%u". */
+#define PORT_NAME(network, id)                                                                     \
+    scenario_node_name((network)->scenario, (id).node), (unsigned)(id).port

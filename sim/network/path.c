@@ -1,0 +1,178 @@
+#include "sim/network/path.h"
+
+#include "sim/network/ideal.h"
+#include "sim/network/spread.h"
+
+#include <string.h>
+
+static bool
+path_has(const Path *path, PortId port)
+{
+    for (uint32_t i = 0; i < path->count; i++)
+        if (path->items[i].node == port.node && path->items[i].port == port.port)
+            return true;
+    return false;
+}
+
+static uint32_t
+hashed_port(const Router *router, PortGroup group, uint32_t dst, uint16_t source_port)
+{
+    return router
+        ->ports[group.first + router_pick(router_hash(router, dst, source_port), group.count)];
+}
+
+bool
+path_trace(const Network *network, const Connection *connection, PathKind kind, PortId first,
+           Path *path)
+{
+    uint32_t dst = kind == PATH_DATA ? connection->dst : connection->src;
+
+    path->count = 0;
+    for (PortId port = first; path->count < LONGEST_PATH && !path_has(path, port);) {
+        *vector_add(path) = port;
+        port.node = network_peer(network, port).node;
+        const Switch *sw = network_switch(network, port.node);
+        if (sw == NULL)
+            return port.node == dst;
+
+        if (network->world.by_lid) {
+            port.port = agent_lookup(sw->node.agent, kind == PATH_DATA ? connection->source_port
+                                                                       : connection->reply_lid);
+            if (agent_port(&sw->node, port.port) == NULL)
+                return false;
+            continue;
+        }
+        PortGroup group = router_group(&sw->router, dst);
+        if (group.count == 0)
+            return false;
+        port.port = hashed_port(&sw->router, group, dst, connection->source_port);
+    }
+    return false;
+}
+
+void
+path_spread(const Network *network, const Connection *connection, PortId first, Path *path)
+{
+    g_autoptr(GHashTable) visited = NULL;
+
+    if (network->world.by_lid) {
+        path_trace(network, connection, PATH_DATA, first, path);
+        return;
+    }
+
+    path->count = 0;
+    *vector_add(path) = first;
+    for (uint32_t i = 0; i < path->count; i++) {
+        uint32_t node = network_peer(network, path->items[i]).node;
+        const Switch *sw = network_switch(network, node);
+        PortGroup group = sw != NULL ? router_group(&sw->router, connection->dst) : (PortGroup){0};
+        if (group.count == 0)
+            continue;
+
+        if (sw->router.balancing == BALANCE_ECMP) {
+            PortId port = {
+                node, hashed_port(&sw->router, group, connection->dst, connection->source_port)};
+            if (!path_has(path, port))
+                *vector_add(path) = port;
+            continue;
+        }
+        if (visited == NULL)
+            visited = g_hash_table_new(NULL, NULL);
+        for (uint32_t k = g_hash_table_add(visited, (void *)sw) ? 0 : group.count; k < group.count;
+             k++)
+            *vector_add(path) = (PortId){node, sw->router.ports[group.first + k]};
+    }
+}
+
+static bool
+check_vlan(const Network *network, const Connection *connection, const Path *path, GError **error)
+{
+    unsigned vlan = (unsigned)connection->profile->vlan;
+
+    for (uint32_t i = 0; i < 2 * path->count; i++) {
+        PortId port = i % 2 == 0 ? path->items[i / 2] : network_peer(network, path->items[i / 2]);
+        if (network->bridged[port.node] && !port_carries_vlan(network_port(network, port), vlan))
+            return fail_at(error, (Place){0}, "%s cannot reach %s: %s:%u does not carry VLAN %u%s",
+                           scenario_node_name(network->scenario, connection->src),
+                           scenario_node_name(network->scenario, connection->dst),
+                           PORT_NAME(network, port), vlan, vlan == 0 ? " (untagged frames)" : "");
+    }
+    return true;
+}
+
+/* Traffic inside a server does not pass through a NIC, and so meets no congestion control. */
+static void
+bypass_congestion_control(Network *network, uint32_t index)
+{
+    static const CcConfig none = {&cc_none, .window = SETTING_OFF};
+    Connection *connection = &network->scenario->workload.connections.items[index];
+    FlowProfile profile;
+
+    memcpy(&profile, connection->profile, sizeof profile);
+    profile.cc = profile.cc->ops == &cc_none ? profile.cc : &none;
+    profile.own |= OWN_CC;
+    connection->profile = scenario_share(network->scenario, &profile, sizeof profile);
+    network->qp_table.senders[index].profile = connection->profile;
+    network->qp_table.receivers[index].profile = connection->profile;
+}
+
+static bool
+survey(Network *network, uint32_t index, Path *path, GError **error)
+{
+    Scenario *scenario = network->scenario;
+    const Graph *graph = scenario->graph;
+    Connection *connection = &scenario->workload.connections.items[index];
+    PortId first = {connection->src,
+                    host_choose_port(network_host(network, connection->src), connection)};
+
+    if (first.port == GRAPH_NONE)
+        return fail_at(error, (Place){0},
+                       "%s cannot reach %s: no chain of switches joins them%s, and hosts do not "
+                       "forward",
+                       scenario_node_name(scenario, connection->src),
+                       scenario_node_name(scenario, connection->dst),
+                       connection->profile->port != SETTING_AUTO ? " from that port" : "");
+    connection->first_port = (uint16_t)first.port;
+    if (graph->links[graph->nodes[first.node].link_at[first.port]].role == LINK_INTERNAL)
+        bypass_congestion_control(network, index);
+    bool whole = path_trace(network, connection, PATH_DATA, first, path);
+    if (!check_vlan(network, connection, path, error))
+        return false;
+
+    connection->bottleneck_bps = INT64_MAX;
+    for (uint32_t i = 0; i < path->count; i++)
+        connection->bottleneck_bps = MIN(connection->bottleneck_bps,
+                                         network_port(network, path->items[i])->detail->rate_bps);
+    connection->base_rtt = ideal_note_path(network, index, path, whole);
+    return true;
+}
+
+bool
+paths_survey(Network *network, GError **error)
+{
+    const Scenario *scenario = network->scenario;
+    const Workload *workload = &scenario->workload;
+    Path path = {0};
+    uint32_t index = 0;
+
+    g_free(network->shapes);
+    network->shapes = g_new0(const struct PathShape *, workload->connections.count);
+    while (index < workload->connections.count && survey(network, index, &path, error))
+        index++;
+    g_free(path.items);
+    if (index == workload->connections.count) {
+        spreads_survey(network);
+        return true;
+    }
+
+    const Flow *flow = scenario_connection_flow(scenario, index);
+    return error_locate(error, scenario_flow_place(scenario, flow));
+}
+
+unsigned
+path_priority_at(const Port *port, const FlowProfile *profile)
+{
+    const LaneConfig *lanes = port->config->lanes;
+    return lanes != NULL ? lanes->sl_to_vl[profile->sl]
+                         : qos_queue(port->config, profile_marking(profile));
+}

@@ -1,0 +1,63 @@
+#include "sim/network/record/record_setup.h"
+
+#include "models/nic/trace.h"
+#include "models/port/tap.h"
+
+uint32_t
+record_share(const Network *network, const Node *node, int64_t rows, uint32_t least)
+{
+    int64_t share = rows * node->port_count / (int64_t)MAX(network->scenario->graph->port_total, 1);
+    return rows == 0 ? 0 : (uint32_t)MAX(share, (int64_t)least * node->port_count);
+}
+
+static void
+start_traces(Network *network)
+{
+    const Scenario *scenario = network->scenario;
+    const RecordConfig *record = &scenario->top.record;
+    g_autoptr(GPtrArray) watches = g_ptr_array_new();
+
+    for (unsigned i = 0; i < scenario->traced->len; i++) {
+        const Flow *flow = &scenario->flows.items[g_array_index(scenario->traced, uint32_t, i)];
+        for (uint32_t k = 0; k < flow->message_count; k++) {
+            uint32_t connection =
+                scenario->workload.messages.items[flow->first_message + k].connection;
+            SenderWatch *watch = trace_watch(&network->qp_table.senders[connection]);
+            if (watch->spacing == 0)
+                g_ptr_array_add(watches, watch);
+            watch->spacing = record->interval == SETTING_AUTO || record->interval == SETTING_OFF
+                                 ? US(1)
+                                 : record->interval;
+        }
+    }
+    for (unsigned i = 0; i < watches->len; i++)
+        ((SenderWatch *)watches->pdata[i])->point_cap =
+            (uint32_t)MAX(record->trace_rows / watches->len, 4);
+}
+
+void
+record_setup(Network *network)
+{
+    const Scenario *scenario = network->scenario;
+    const RecordConfig *record = &scenario->top.record;
+
+    for (uint32_t id = 0; id < network->node_count; id++)
+        network->nodes[id]->journal.cap =
+            record_share(network, network->nodes[id], record->event_rows, 1);
+    for (unsigned i = 0; i < scenario->captured->len; i++) {
+        PortId port = g_array_index(scenario->captured, PortId, i);
+        tap_capture(network->nodes[port.node], network_port(network, port),
+                    (uint32_t)record->pcap_frames, record->pcap_only_pfc);
+    }
+    start_traces(network);
+}
+
+void
+record_finish(Network *network, SimTime end)
+{
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
+        const Port *port = network_port(network, id);
+        FOR_EACH_PRIORITY (priority, port->special & PORT_TAPPED ? ALL_PRIORITIES : 0)
+            tap_depth(port, network_queue(network, id, priority), priority, end);
+    }
+}

@@ -1,0 +1,62 @@
+#include "sim/network/record/trails.h"
+
+enum {
+    FEW_CONNECTIONS = 4096
+};
+
+static bool
+was_ever_paused(const Network *network)
+{
+    for (uint32_t id = 0; id < network->node_count; id++)
+        if (network->nodes[id]->holds.count > 0)
+            return true;
+    return false;
+}
+
+/* The part of the epoch in which the connection had data under way. */
+static Trail
+span_of(const Network *network, uint32_t index, SimTime from, SimTime now)
+{
+    const Connection *connection = &network->qp_table.workload->connections.items[index];
+    const MessageState *last = &network->qp_table.messages[connection->last_message];
+    SimTime ended = MAX(last->ended_at, network->qp_table.receivers[index].last_arrival);
+
+    return (Trail){
+        .connection = index,
+        .from = MAX(from, network->qp_table.messages[connection->first_message].released_at),
+        .until = last->status >= MESSAGE_DONE ? MIN(ended, now) : now,
+    };
+}
+
+void
+trails_close_epoch(Trails *trails, const Network *network, SimTime now)
+{
+    const Workload *workload = network->qp_table.workload;
+    bool wanted = now > trails->epoch &&
+                  (workload->connections.count <= FEW_CONNECTIONS || was_ever_paused(network));
+    Path path = {0};
+
+    for (uint32_t i = 0; wanted && i < workload->connections.count; i++) {
+        const Connection *connection = &workload->connections.items[i];
+        const Sender *sender = &network->qp_table.senders[i];
+        Trail trail = span_of(network, i, trails->epoch, now);
+        if (!sender->started || trail.from >= trail.until)
+            continue;
+
+        path_spread(network, connection, (PortId){connection->src, sender->port}, &path);
+        trail.first_port = trails->ports.count;
+        trail.port_count = path.count;
+        *vector_add(&trails->trails) = trail;
+        for (uint32_t k = 0; k < path.count; k++)
+            *vector_add(&trails->ports) = path.items[k];
+    }
+    g_free(path.items);
+    trails->epoch = now;
+}
+
+void
+trails_clear(Trails *trails)
+{
+    g_free(trails->trails.items);
+    g_free(trails->ports.items);
+}

@@ -1,0 +1,25 @@
+/* The ports that each connection's data took, and when, for explaining pauses afterwards.
+ *
+ * Paths change only when links or routes do, so they are read from the tables as each such epoch
+ * ends: if connections are many, only once anything has been paused. That costs nothing per packet.
+ */
+#pragma once
+
+#include "sim/network/path.h"
+
+typedef struct {
+    uint32_t connection;
+    uint32_t first_port; /* index into `ports` */
+    uint32_t port_count;
+    SimTime from;
+    SimTime until;
+} Trail;
+
+typedef struct {
+    VECTOR(Trail) trails;
+    Path ports;
+    SimTime epoch; /* when the present one began */
+} Trails;
+
+void trails_close_epoch(Trails *trails, const Network *network, SimTime now);
+void trails_clear(Trails *trails);

@@ -1,0 +1,300 @@
+#include "sim/network/subnet.h"
+
+#include "models/infiniband/attributes.h"
+#include "models/infiniband/phases.h"
+#include "sim/engine/engine.h"
+#include "sim/network/path.h"
+
+#include <string.h>
+
+/* Time for the longest directed route there and back, with each SMP behind a full packet. */
+static SimTime
+timeout_of(const Network *network)
+{
+    const Scenario *scenario = network->scenario;
+    const SubnetConfig *config = &scenario->subnet;
+    SimTime hop = 0;
+
+    if (config->sweeps.timeout != SETTING_AUTO)
+        return config->sweeps.timeout;
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
+        const Port *port = network_port(network, id);
+        hop = MAX(hop, port->delay + time_of_bytes(port->byte_time, scenario->largest_frame_bytes +
+                                                                        SMP_PACKET_BYTES));
+    }
+    return MAX(MS(1), 2 * (MIN(SMP_MAX_HOPS, network->switch_count + 1) * hop +
+                           config->sweeps.window * config->agent_time));
+}
+
+/* A lane whose buffer is smaller than a packet would never have the credit to send it. */
+static bool
+check_buffers(const Network *network, GError **error)
+{
+    uint32_t least = blocks_of(network->scenario->largest_frame_bytes);
+
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
+        if (network_port(network, id)->detail->ib->buffer_blocks < least)
+            return fail_at(error, network->scenario->top.switches->place,
+                           "lanes.buffer of %s:%u cannot hold the largest packet; use at least %uB",
+                           scenario_node_name(network->scenario, id.node), id.port,
+                           least * BLOCK_BYTES);
+    return true;
+}
+
+bool
+subnet_build(Network *network, GError **error)
+{
+    const Graph *graph = network->scenario->graph;
+    const SubnetConfig *config = &network->scenario->subnet;
+    Subnet *subnet = network->subnet = g_new0(Subnet, 1);
+    SimTime trap_interval = config->traps ? timeout_of(network) : TIME_NEVER;
+
+    subnet->next_sweep =
+        config->manager_port.node != GRAPH_NONE ? config->sweep_interval : TIME_NEVER;
+    for (uint32_t id = 0; id < graph->node_count; id++) {
+        const GraphNode *node = &graph->nodes[id];
+        network->nodes[id]->agent = agent_new(&(AgentConfig){
+            graph_guid(graph, id),
+            MAX(MIN(node->port_limit, LFT_MAX_PORT) + 1, node->port_count) - 1,
+            node->kind == NODE_SWITCH, node->is_service, config->agent_time, trap_interval});
+    }
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
+        credits_attach(network->nodes[id.node], network_port(network, id));
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
+        credits_prime(network_port(network, id), network_port(network, network_peer(network, id)));
+
+    if (!check_buffers(network, error))
+        return false;
+    if (config->dump != NULL)
+        return (subnet->plan = lfts_read(graph, config->dump, error)) != NULL;
+    subnet->plan = lfts_compute(graph, (RoutingEngine)config->sweeps.engine, NULL, error);
+    return subnet->plan != NULL ||
+           error_locate(error, doc_get(network->scenario->top.subnet, "routing")->place);
+}
+
+void
+subnet_free(Network *network)
+{
+    Subnet *subnet = network->subnet;
+
+    if (subnet == NULL)
+        return;
+    for (uint32_t id = 0; id < network->node_count; id++)
+        agent_free(network->nodes[id]->agent);
+    manager_free(subnet->manager);
+    lfts_free(subnet->plan);
+    g_free(subnet->refusal);
+    g_free(subnet);
+}
+
+/* The tables' graph has the network's nodes, in the same order. */
+static void
+install(Network *network, const Lfts *lfts, SimTime now)
+{
+    for (uint32_t i = 0; i < network->switch_count; i++) {
+        uint32_t id = network->switches[i];
+        Agent *agent = network->nodes[id]->agent;
+        attributes_set_lft_top(agent, lfts->top_lid);
+        memcpy(agent->lft.items, lfts->tables[id], lfts->top_lid + 1);
+        agent->lid = lfts->lids[id][0];
+    }
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
+        Port *port = network_port(network, id);
+        if (port->detail->ib->state != PORT_INIT || graph_peer(lfts->graph, id).node == GRAPH_NONE)
+            continue;
+        if (network_host(network, id.node) != NULL)
+            port->detail->ib->lid = lfts->lids[id.node][id.port];
+        credits_set_state(network_open(network, id.node, now), port, PORT_ACTIVE, now);
+    }
+}
+
+/* Nothing is left in any agenda or on any wire, so only memories of the past need changing. */
+static void
+restart_clock(Network *network)
+{
+    SimTime past = network->subnet->up_time;
+
+    network->subnet->manager->computed_at = network->subnet->manager->explored_at = 0;
+    for (uint32_t id = 0; id < network->node_count; id++)
+        network->nodes[id]->last_activity = network->nodes[id]->agenda.epoch = 0;
+    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
+        Port *port = network_port(network, id);
+        port->free_at = 0;
+        for (uint32_t i = 0; port->detail->tap != NULL && i < port->detail->tap->frames.count; i++)
+            port->detail->tap->frames.items[i].packet.time -= past;
+    }
+}
+
+static void
+run_manager(Network *network, uint64_t shuffle_seed)
+{
+    const SubnetConfig *config = &network->scenario->subnet;
+    Subnet *subnet = network->subnet;
+    ManagerConfig sweeps = config->sweeps;
+    g_autofree SimTime *sample_at = g_new0(SimTime, network->node_count);
+    Engine engine;
+
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        sample_at[id] = network->nodes[id]->sample_at;
+        network->nodes[id]->sample_at = TIME_NEVER;
+    }
+    sweeps.timeout = timeout_of(network);
+    subnet->manager = manager_new(network_open(network, config->manager_port.node, 0),
+                                  config->manager_port.port, &sweeps);
+    engine_init(&engine, network, NULL, &(EngineOptions){shuffle_seed});
+    engine_run(&engine, TIME_NEVER, UINT64_MAX);
+    engine_clear(&engine);
+
+    subnet->bring_up_records = subnet->manager->records.count;
+    for (uint32_t id = 0; id < network->node_count; id++) {
+        subnet->up_time = MAX(subnet->up_time, network->nodes[id]->last_activity);
+        network->nodes[id]->sample_at = sample_at[id];
+    }
+    restart_clock(network);
+}
+
+/* What the subnet administrator would answer; the query itself takes no time. 0 if it has no path.
+ */
+static uint16_t
+ask_for_path(const Network *network, PortId from, PortId to)
+{
+    const Graph *graph = network->scenario->graph;
+    const Manager *manager = network->subnet->manager;
+
+    if (network_port(network, from)->detail->ib->lid == 0 ||
+        network_port(network, to)->detail->ib->lid == 0)
+        return 0;
+    if (manager == NULL)
+        return lfts_dlid(network->subnet->plan, from, to);
+    from.node = picture_find(&manager->installed, graph_guid(graph, from.node));
+    to.node = picture_find(&manager->installed, graph_guid(graph, to.node));
+    if (from.node == GRAPH_NONE || to.node == GRAPH_NONE ||
+        graph_peer(manager->installed.graph, from).node == GRAPH_NONE ||
+        graph_peer(manager->installed.graph, to).node == GRAPH_NONE)
+        return 0;
+    return lfts_dlid(manager->installed.lfts, from, to);
+}
+
+/* Whether the tables lead from one port to the other. */
+static bool
+try_ports(Network *network, Connection *connection, PortId from, PortId to, Path *path)
+{
+    if (agent_port(network->nodes[from.node], from.port) == NULL ||
+        agent_port(network->nodes[to.node], to.port) == NULL ||
+        (connection->profile->port != SETTING_AUTO && connection->profile->port != from.port))
+        return false;
+    connection->source_port = ask_for_path(network, from, to);
+    connection->reply_lid = ask_for_path(network, to, from);
+    connection->base_lids[0] = network_port(network, from)->detail->ib->lid;
+    connection->base_lids[1] = network_port(network, to)->detail->ib->lid;
+    return connection->source_port != 0 && path_trace(network, connection, PATH_DATA, from, path);
+}
+
+/* A connection keeps its two ports for good. A sender's connections take the pairs in turn. */
+static void
+address(Network *network, uint32_t index, Path *path)
+{
+    Connection *connection = &network->scenario->workload.connections.items[index];
+    uint32_t ours = network->nodes[connection->src]->port_count - 1;
+    uint32_t theirs = network->nodes[connection->dst]->port_count - 1;
+
+    for (uint32_t attempt = 0; attempt < ours * theirs; attempt++) {
+        PortId from = {connection->src, 1 + (connection->ordinal + attempt / theirs) % ours};
+        PortId to = {connection->dst, 1 + (connection->ordinal + attempt) % theirs};
+        if (try_ports(network, connection, from, to, path)) {
+            connection->first_port = (uint16_t)from.port;
+            break;
+        }
+        connection->source_port = connection->reply_lid = 0;
+    }
+    network->qp_table.senders[index].source_port = connection->source_port;
+    network->qp_table.receivers[index].source_port = connection->reply_lid;
+}
+
+void
+subnet_bring_up(Network *network, uint64_t shuffle_seed)
+{
+    Path path = {0};
+
+    if (network->scenario->subnet.manager_port.node != GRAPH_NONE)
+        run_manager(network, shuffle_seed);
+    else
+        install(network, network->subnet->plan, 0);
+
+    network->world.by_lid = true;
+    for (uint32_t i = 0; i < network->scenario->workload.connections.count; i++)
+        address(network, i, &path);
+    g_free(path.items);
+    /* It has passed once, and now only measures the paths again. */
+    paths_survey(network, NULL);
+    network_start_hosts(network);
+}
+
+static Graph *
+live_part(const Network *network)
+{
+    const Graph *whole = network->scenario->graph;
+    Graph *part = graph_new();
+
+    part->infiniband = true;
+    for (uint32_t id = 0; id < whole->node_count; id++) {
+        graph_add_node(part, whole->nodes[id].kind, whole->nodes[id].name, NULL);
+        part->nodes[id].guid = graph_guid(whole, id);
+        part->nodes[id].is_service = whole->nodes[id].is_service;
+    }
+    for (uint32_t link = 0; link < whole->link_count; link++)
+        if (network->known_up[link])
+            graph_connect(part, whole->links[link].ends[0], whole->links[link].ends[1], NULL);
+    return part;
+}
+
+void
+subnet_reroute(Network *network, SimTime now)
+{
+    const SubnetConfig *config = &network->scenario->subnet;
+    Subnet *subnet = network->subnet;
+    g_autoptr(GError) error = NULL;
+
+    if (subnet->manager != NULL)
+        return;
+    if (config->dump != NULL) {
+        install(network, subnet->plan, now);
+        return;
+    }
+
+    g_autoptr(Graph) live = live_part(network);
+    Lfts *lfts = lfts_compute(live, (RoutingEngine)config->sweeps.engine, subnet->plan, &error);
+    if (lfts != NULL) {
+        install(network, lfts, now);
+        lfts_free(lfts);
+    } else if (subnet->refusal == NULL) {
+        subnet->refusal = g_strdup(error->message);
+    }
+}
+
+void
+subnet_sweep(Network *network, SimTime now)
+{
+    network_open(network, network->subnet->manager->node->id, now);
+    manager_poll(network->subnet->manager, now);
+}
+
+bool
+subnet_may_help(const Network *network)
+{
+    const Manager *manager = network->subnet->manager;
+
+    if (manager == NULL)
+        return false;
+    for (uint32_t i = 0; i < network->switch_count; i++) {
+        const Agent *agent = network->nodes[network->switches[i]]->agent;
+        bool known = picture_find(&manager->installed, agent->config.guid) != GRAPH_NONE;
+        bool sweep_will_see =
+            agent->state_changed && known && agent->changed_at >= manager->explored_at &&
+            manager->spoilt_sweeps == 0 && network->subnet->next_sweep < TIME_NEVER &&
+            manager->node->ports[manager->port].detail->up;
+        if (agent->trap_alarm != 0 || sweep_will_see)
+            return true;
+    }
+    return manager_is_repairing(manager);
+}

@@ -1,0 +1,32 @@
+/* The InfiniBand side of a network: its agents and manager, bringing it up, and the addresses of
+ * its connections.
+ *
+ * The subnet comes up before the run proper, on the same nodes and links. The clock then starts
+ * again from 0, so that every time in a scenario and its results counts from that moment. */
+#pragma once
+
+#include "models/infiniband/manager.h"
+#include "sim/network/network.h"
+
+typedef struct Subnet {
+    Lfts *plan;       /* for the whole topology; what a static manager installs */
+    char *refusal;    /* why a static manager's engine last gave no routes */
+    Manager *manager; /* NULL if it is static */
+    SimTime up_time;  /* from power-on */
+    uint32_t bring_up_records;
+    SimTime next_sweep;
+} Subnet;
+
+/* Gives the nodes their agents. Fails if the engine does not suit the topology. */
+bool subnet_build(Network *network, GError **error);
+void subnet_free(Network *network);
+
+/* Runs the manager's first sweeps, or installs the plan. */
+void subnet_bring_up(Network *network, uint64_t shuffle_seed);
+
+/* A static manager's answer to links that have changed. */
+void subnet_reroute(Network *network, SimTime now);
+void subnet_sweep(Network *network, SimTime now);
+
+/* Whether the manager is at work, or a later sweep will find something. */
+bool subnet_may_help(const Network *network);

@@ -1,0 +1,159 @@
+#include "sim/report/focus.h"
+
+#include "sim/results/flow_result.h"
+
+#include <math.h>
+
+enum {
+    MOST_FLOWS = 4000,
+    /* A fabric within both of these is shown whole. */
+    MOST_LINKS = 8192,
+    MOST_QUEUES = 50000,
+    /* Of a larger one: its hottest ports, and the paths of its slowest flows. */
+    HOT_PORTS = 160,
+    FOLLOWED_FLOWS = 16,
+    LONGEST_FOLLOWED_PATH = 32,
+};
+
+static void
+rank_flows(Focus *focus)
+{
+    const Scenario *scenario = focus->run->scenario;
+
+    focus->briefs = g_new(FlowBrief, scenario->flows.count);
+    for (uint32_t i = 0; i < scenario->flows.count; i++) {
+        FlowResult result = flow_result(focus->run, &scenario->flows.items[i]);
+        bool finished = result.status == FLOW_FINISHED;
+        double slowdown = result.ideal > 0 ? (double)result.elapsed / (double)result.ideal : 0;
+
+        focus->briefs[i] =
+            (FlowBrief){finished, result.bytes, result.elapsed, finished ? slowdown : 0};
+        ranking_add(&focus->flows, i,
+                    finished || result.status == FLOW_NOT_STARTED ? slowdown : INFINITY);
+    }
+    ranking_keep(&focus->flows, MOST_FLOWS);
+}
+
+/* Returns the priorities that are in use anywhere. */
+static unsigned
+find_peak(Focus *focus)
+{
+    unsigned used = 0;
+
+    for (uint32_t id = 0; id < focus->network->node_count; id++) {
+        const Node *node = focus->network->nodes[id];
+        used |= node->used_priorities;
+        FOR_EACH_PRIORITY (priority, node->used_priorities)
+            for (uint32_t port = 0; port < node->port_count; port++)
+                focus->peak_queue_bytes =
+                    MAX(focus->peak_queue_bytes, node_queue(node, port, priority)->peak_bytes);
+    }
+    return used;
+}
+
+/* Drops and the depth of its queues count most, then its time paused, and its load least. */
+static double
+heat_of(const Focus *focus, PortId id)
+{
+    const Port *port = network_port(focus->network, id);
+    const PortCounters *counters = &port->detail->counters;
+    double end = (double)MAX(focus->run->end, 1);
+    double heat = counters->rx_drops + counters->tx_drops > 0;
+
+    FOR_EACH_PRIORITY (priority, focus->network->nodes[id.node]->used_priorities) {
+        const Queue *queue = network_queue(focus->network, id, priority);
+        double busy =
+            (double)queue->tx_bytes * (double)BYTE_PICOSECONDS / (double)port->detail->nominal_bps;
+        heat += (double)queue->peak_bytes / MAX(focus->peak_queue_bytes, 1) +
+                (double)port_paused_time(port, priority, focus->run->end) / end / 2 +
+                busy / end / 4;
+    }
+    return heat;
+}
+
+static void
+want_port(const Focus *focus, bool *wanted, PortId port)
+{
+    wanted[focus->graph->nodes[port.node].link_at[port.port]] = true;
+}
+
+static void
+want_what_matters(const Focus *focus, bool *wanted)
+{
+    const Scenario *scenario = focus->run->scenario;
+    const Deadlock *deadlock = focus_deadlock(focus);
+    Path path = {0};
+
+    for (uint32_t i = 0; i < focus->ports.count; i++)
+        want_port(focus, wanted, focus_hot_port(focus, i));
+    for (unsigned i = 0; deadlock != NULL && i < MIN(deadlock->ports->len, MOST_LINKS); i++)
+        want_port(focus, wanted, g_array_index(deadlock->ports, PortId, i));
+    for (uint32_t i = 0; i < MIN(focus->flows.count, FOLLOWED_FLOWS); i++) {
+        const Connection *connection =
+            scenario_flow_connection(scenario, &scenario->flows.items[focus->flows.items[i].id]);
+        path_spread(focus->network, connection, (PortId){connection->src, connection->first_port},
+                    &path);
+        for (uint32_t k = 0; path.count <= LONGEST_FOLLOWED_PATH && k < path.count; k++)
+            want_port(focus, wanted, path.items[k]);
+    }
+    g_free(path.items);
+}
+
+static void
+number_fabric(Focus *focus, bool whole)
+{
+    const Graph *graph = focus->graph;
+    g_autofree bool *wanted = g_new0(bool, graph->link_count);
+    g_autofree bool *touched = g_new0(bool, graph->node_count);
+    int32_t links = 0;
+    int32_t nodes = 0;
+
+    if (!whole)
+        want_what_matters(focus, wanted);
+    focus->link_number = g_new(int32_t, graph->link_count);
+    for (uint32_t i = 0; i < graph->link_count; i++) {
+        focus->link_number[i] = whole || wanted[i] ? links++ : LEFT_OUT;
+        for (unsigned end = 0; end < 2; end++)
+            touched[graph->links[i].ends[end].node] |= wanted[i];
+    }
+    focus->node_number = g_new(int32_t, graph->node_count);
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        focus->node_number[i] = whole || touched[i] ? nodes++ : LEFT_OUT;
+}
+
+Focus
+focus_on(const Trial *trial)
+{
+    const Graph *graph = trial->run->scenario->graph;
+    Focus focus = {trial, trial->run, trial->run->network, graph};
+    unsigned priorities = (unsigned)__builtin_popcount(find_peak(&focus));
+
+    rank_flows(&focus);
+    for (uint32_t id = 0; id < 2 * graph->link_count; id++)
+        ranking_add(&focus.ports, id, heat_of(&focus, graph->links[id / 2].ends[id % 2]));
+    ranking_keep(&focus.ports, HOT_PORTS);
+    number_fabric(&focus, graph->link_count <= MOST_LINKS && graph->node_count <= 2 * MOST_LINKS &&
+                              2 * graph->link_count * priorities <= MOST_QUEUES);
+    return focus;
+}
+
+void
+focus_clear(Focus *focus)
+{
+    g_free(focus->briefs);
+    ranking_clear(&focus->flows);
+    ranking_clear(&focus->ports);
+    g_free(focus->link_number);
+    g_free(focus->node_number);
+}
+
+int32_t
+focus_port(const Focus *focus, PortId port)
+{
+    const GraphNode *node = &focus->graph->nodes[port.node];
+    uint32_t link = port.port < node->port_count ? node->link_at[port.port] : GRAPH_NONE;
+
+    if (link == GRAPH_NONE || focus->link_number[link] == LEFT_OUT)
+        return LEFT_OUT;
+    return 2 * focus->link_number[link] + port_id_equal(focus->graph->links[link].ends[1], port);
+}

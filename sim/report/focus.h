@@ -1,0 +1,51 @@
+/* What a report shows of a run: all of it, or of a large one the hottest ports and slowest flows.
+ *
+ * The page numbers its own nodes and ports. The two ends of its Nth link are ports 2N and 2N+1. */
+#pragma once
+
+#include "sim/network/record/ranking.h"
+#include "sim/study/trial.h"
+
+#define LEFT_OUT (-1)
+
+typedef struct {
+    bool finished;
+    int64_t bytes;
+    SimTime elapsed;
+    double slowdown; /* 0 if it has none */
+} FlowBrief;
+
+typedef struct {
+    const Trial *trial;
+    const Run *run;
+    const Network *network;
+    const Graph *graph;
+    FlowBrief *briefs;    /* by flow */
+    Ranking flows;        /* those that are listed: the unfinished, then the slowest */
+    Ranking ports;        /* 2 * link + end, in the graph's numbers; the hottest few */
+    int32_t *link_number; /* by link */
+    int32_t *node_number; /* by node */
+    uint32_t peak_queue_bytes;
+} Focus;
+
+Focus focus_on(const Trial *trial);
+void focus_clear(Focus *focus);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Focus, focus_clear)
+
+/* The page's number for a port, or LEFT_OUT. */
+int32_t focus_port(const Focus *focus, PortId port);
+
+static inline PortId
+focus_hot_port(const Focus *focus, uint32_t rank)
+{
+    uint32_t id = focus->ports.items[rank].id;
+    return focus->graph->links[id / 2].ends[id % 2];
+}
+
+/* The cycle that ended the run, or else the last that a watchdog broke; NULL if there was none. */
+static inline const Deadlock *
+focus_deadlock(const Focus *focus)
+{
+    const GPtrArray *found = focus->run->deadlocks;
+    return found->len > 0 ? found->pdata[found->len - 1] : NULL;
+}

@@ -1,0 +1,18 @@
+sim_libsim_a_SOURCES += \
+	%D%/completion.c \
+	%D%/differences.c \
+	%D%/fabric.c \
+	%D%/flows.c \
+	%D%/focus.c \
+	%D%/focus.h \
+	%D%/folders.c \
+	%D%/incidents.c \
+	%D%/page.c \
+	%D%/page.h \
+	%D%/parts.h \
+	%D%/queues.c \
+	%D%/report.h \
+	%D%/run_page.c \
+	%D%/subnet.c \
+	%D%/sweep_page.c \
+	%D%/totals.c

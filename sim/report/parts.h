@@ -1,0 +1,28 @@
+/* The parts of a report's data. sim/web/ui/src/report/data.ts says what their keys hold. */
+#pragma once
+
+#include "sim/document/json_writer.h"
+#include "sim/report/focus.h"
+
+/* Each adds its keys to the object that is open. */
+typedef void ReportPart(GString *out, const Focus *focus);
+
+/* Of the overview. */
+ReportPart report_completion, report_totals_over_time;
+
+/* Of the detail. */
+ReportPart report_fabric, report_queues, report_flows, report_incidents, report_subnet;
+
+/* The number, from 1, of the interval that ends at or after `time`. */
+static inline int64_t
+frame_of(SimTime time, SimTime interval)
+{
+    return time / interval + (time % interval != 0);
+}
+
+/* Its length, as far as the run went. */
+static inline SimTime
+frame_span(int64_t frame, SimTime interval, SimTime end)
+{
+    return MIN(interval, end - (frame - 1) * interval);
+}

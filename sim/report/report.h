@@ -1,0 +1,44 @@
+/* report.html: one page that opens offline, for a run, for several, or for a sweep.
+ *
+ * A run keeps what its page shows in two files: an overview, which is all that a comparison reads,
+ * and the detail. A page is the embedded bundle with such data appended, so one that is remade from
+ * a folder has the same bytes as the first. The data is written even if pages are off. */
+#pragma once
+
+#include "sim/study/trial.h"
+
+#define REPORT_FILE "report.html"
+#define OVERVIEW_FILE "report-overview.json"
+#define DETAIL_FILE "report-detail.json"
+
+enum {
+    REPORT_FORMAT = 1
+};
+
+bool report_pages_are_on(void);
+
+/* The texts of those two files. */
+typedef struct {
+    char *overview;
+    char *detail;
+} ReportData;
+
+ReportData report_data_of(const Trial *trial, const json_t *summary);
+void report_data_clear(ReportData *data);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportData, report_data_clear)
+
+/* The functions that return a page need pages to be on. */
+
+char *report_page_of_run(const ReportData *data);
+
+/* Reads the folders of the study's runs. */
+char *report_page_of_study(const char *folder, const json_t *summary, GError **error);
+
+/* The page that belongs in the folder of a run, a study, a sweep, or all that `test -o` wrote. */
+char *report_page_of_folder(const char *folder, GError **error);
+
+/* Compares all the runs in these folders, a list that is ended by NULL. */
+char *report_page_comparing(const char *const *folders, GError **error);
+
+/* Replaces the page of a finished sweep. Does nothing if pages are off. */
+bool report_write_sweep(const char *folder, GError **error);

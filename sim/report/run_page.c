@@ -1,0 +1,66 @@
+/* The data and the page of one run. */
+#include "sim/report/page.h"
+#include "sim/report/parts.h"
+
+static char *
+finish(GString *out)
+{
+    g_string_append(out, "}\n");
+    return g_string_free(out, FALSE);
+}
+
+static char *
+overview_of(const Focus *focus, const json_t *summary)
+{
+    GString *out = g_string_new("{");
+    g_autoptr(json_t) shown = json_copy((json_t *)summary);
+
+    /* These have no bound, and the page has no use for them. */
+    json_object_del(shown, "replies");
+    json_object_del(shown, "deadlock");
+    json_write_member(out, "format", int, REPORT_FORMAT);
+    json_write_member(out, "summary", json, shown);
+    report_completion(out, focus);
+    report_totals_over_time(out, focus);
+    return finish(out);
+}
+
+static char *
+detail_of(const Focus *focus)
+{
+    GString *out = g_string_new("{");
+
+    json_write_member(out, "format", int, REPORT_FORMAT);
+    report_fabric(out, focus);
+    report_queues(out, focus);
+    report_flows(out, focus);
+    report_incidents(out, focus);
+    report_subnet(out, focus);
+    return finish(out);
+}
+
+ReportData
+report_data_of(const Trial *trial, const json_t *summary)
+{
+    g_auto(Focus) focus = focus_on(trial);
+    return (ReportData){overview_of(&focus, summary), detail_of(&focus)};
+}
+
+void
+report_data_clear(ReportData *data)
+{
+    g_free(data->overview);
+    g_free(data->detail);
+}
+
+char *
+report_page_of_run(const ReportData *data)
+{
+    GString *out = page_begin("run");
+
+    json_write_key(out, "overview");
+    g_string_append(out, data->overview);
+    json_write_key(out, "detail");
+    g_string_append(out, data->detail);
+    return page_finish(out);
+}

@@ -1,0 +1,191 @@
+#include "sim/results/episodes.h"
+
+#include "models/port/pause_root.h"
+#include "sim/network/path.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Hold *hold;
+    PortId port;
+    uint32_t episode;
+} Entry;
+
+typedef struct {
+    const Run *run;
+    GArray *episodes;
+    GHashTable *held;   /* Port * -> its entries */
+    GHashTable *rooted; /* Port * -> the episodes whose root it crosses */
+} Index;
+
+static int
+compare_entries(const void *a, const void *b)
+{
+    const Entry *x = a;
+    const Entry *y = b;
+    const int64_t differences[] = {
+        (int64_t)x->hold->root.node - y->hold->root.node,
+        x->hold->root.port - y->hold->root.port,
+        x->hold->root.inbound - y->hold->root.inbound,
+        x->hold->priority - y->hold->priority,
+        x->hold->first - y->hold->first,
+        (int64_t)x->port.node - y->port.node,
+        (int64_t)x->port.port - y->port.port,
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+static void
+episode_clear(void *data)
+{
+    Episode *episode = data;
+    g_free(episode->ports.items);
+    g_free(episode->culprits.items);
+    g_free(episode->victims.items);
+}
+
+/* The port that a frame leaves by as it crosses the root. */
+static Port *
+crossing(const Network *network, const Episode *episode)
+{
+    PortId root = episode_root(episode);
+    return network_port(network, episode->root.inbound ? network_peer(network, root) : root);
+}
+
+static void
+add_entry(Index *index, Entry *entry)
+{
+    const Hold *hold = entry->hold;
+    GArray *episodes = index->episodes;
+    Episode *episode =
+        episodes->len > 0 ? &g_array_index(episodes, Episode, episodes->len - 1) : NULL;
+
+    if (episode == NULL || !pause_roots_equal(episode->root, hold->root) ||
+        episode->priority != hold->priority || hold->first - episode->last > EPISODE_GAP) {
+        g_array_append_val(episodes, ((Episode){hold->root, hold->priority, hold->first}));
+        episode = &g_array_index(episodes, Episode, episodes->len - 1);
+    }
+    episode->root.hops = MAX(episode->root.hops, hold->root.hops);
+    episode->last = MAX(episode->last, hold->last);
+    episode->paused += hold->paused;
+    entry->episode = episodes->len - 1;
+
+    Port *port = network_port(index->run->network, entry->port);
+    GPtrArray *entries = g_hash_table_lookup(index->held, port);
+    if (entries == NULL)
+        g_hash_table_insert(index->held, port, entries = g_ptr_array_new());
+    if (entries->len == 0 || ((Entry *)entries->pdata[entries->len - 1])->episode != entry->episode)
+        *vector_add(&episode->ports) = entry->port;
+    g_ptr_array_add(entries, entry);
+}
+
+static void
+add_once(Connections *list, uint32_t connection)
+{
+    if (list->count == 0 || list->items[list->count - 1] != connection)
+        *vector_add(list) = connection;
+}
+
+static bool
+lost_time_to_pauses(const QpTable *qp_table, uint32_t connection)
+{
+    const Workload *workload = qp_table->workload;
+
+    for (uint32_t i = workload->connections.items[connection].first_message; i != NO_MESSAGE;
+         i = workload->messages.items[i].next)
+        if (qp_table->messages[i].waits[DELAY_PAUSE] + qp_table->messages[i].last_packet_paused >
+                0 ||
+            qp_table->messages[i].status == MESSAGE_RELEASED)
+            return true;
+    return qp_table->receivers[connection].last_paused_ns > 0;
+}
+
+static bool
+trail_has(const Run *run, const Trail *trail, const Port *port)
+{
+    for (uint32_t i = 0; i < trail->port_count; i++)
+        if (network_port(run->network, run->trails.ports.items[trail->first_port + i]) == port)
+            return true;
+    return false;
+}
+
+static void
+follow_trail(const Index *index, const Trail *trail)
+{
+    const Network *network = index->run->network;
+    const FlowProfile *profile = network->qp_table.senders[trail->connection].profile;
+    unsigned priorities = 0; /* of the ports so far, which are those that a root here can hold */
+    bool delayed = lost_time_to_pauses(&network->qp_table, trail->connection);
+
+    for (uint32_t i = 0; i < trail->port_count; i++) {
+        const Port *port =
+            network_port(network, index->run->trails.ports.items[trail->first_port + i]);
+        const GPtrArray *rooted = g_hash_table_lookup(index->rooted, port);
+        const GPtrArray *held = delayed ? g_hash_table_lookup(index->held, port) : NULL;
+        unsigned priority = path_priority_at(port, profile);
+
+        priorities |= 1U << priority;
+        for (unsigned k = 0; rooted != NULL && k < rooted->len; k++) {
+            Episode *episode = rooted->pdata[k];
+            if ((priorities >> episode->priority & 1) && trail->from <= episode->last &&
+                trail->until >= episode->first)
+                add_once(&episode->culprits, trail->connection);
+        }
+        for (unsigned k = 0; held != NULL && k < held->len; k++) {
+            const Entry *entry = held->pdata[k];
+            Episode *episode = &g_array_index(index->episodes, Episode, entry->episode);
+            if (episode->priority == priority && trail->from < entry->hold->last &&
+                trail->until > entry->hold->first &&
+                !trail_has(index->run, trail, crossing(network, episode)))
+                add_once(&episode->victims, trail->connection);
+        }
+    }
+}
+
+static int
+compare_trails(const void *a, const void *b)
+{
+    const Trail *first = a;
+    const Trail *second = b;
+    if (first->connection != second->connection)
+        return first->connection < second->connection ? -1 : 1;
+    return (first->from > second->from) - (first->from < second->from);
+}
+
+GArray *
+episodes_find(const Run *run)
+{
+    const Network *network = run->network;
+    GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GHashTable) held = g_hash_table_new_full(NULL, NULL, NULL, unref);
+    g_autoptr(GHashTable) rooted = g_hash_table_new_full(NULL, NULL, NULL, unref);
+    Index index = {run, g_array_new(FALSE, FALSE, sizeof(Episode)), held, rooted};
+
+    g_array_set_clear_func(index.episodes, episode_clear);
+    for (uint32_t id = 0; id < network->node_count; id++)
+        for (uint32_t i = 0; i < network->nodes[id]->holds.count; i++) {
+            const Hold *hold = &network->nodes[id]->holds.items[i];
+            g_array_append_val(entries, ((Entry){hold, {id, hold->port}}));
+        }
+    g_array_sort(entries, compare_entries);
+    for (unsigned i = 0; i < entries->len; i++)
+        add_entry(&index, &g_array_index(entries, Entry, i));
+
+    for (unsigned i = 0; i < index.episodes->len; i++) {
+        Episode *episode = &g_array_index(index.episodes, Episode, i);
+        if (!g_hash_table_contains(rooted, crossing(network, episode)))
+            g_hash_table_insert(rooted, crossing(network, episode), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(rooted, crossing(network, episode)), episode);
+    }
+    /* In order of connection, so that each list can tell a repeat by its last item. */
+    if (run->trails.trails.count > 1)
+        qsort(run->trails.trails.items, run->trails.trails.count, sizeof(Trail), compare_trails);
+    for (uint32_t i = 0; i < run->trails.trails.count; i++)
+        follow_trail(&index, &run->trails.trails.items[i]);
+    return index.episodes;
+}

@@ -1,0 +1,13 @@
+/* Compares two folders of results, run by run. */
+#pragma once
+
+#include "sim/study/diff/archive.h"
+#include "sim/study/diff/changes.h"
+
+bool compare_archives(const Archive *old, const Archive *new, Changes *changes, GError **error);
+
+/* Its parts, for one run's flows.csv and jobs.csv. */
+bool compare_flows(const ArchiveEntry *old, const ArchiveEntry *new, Changes *changes,
+                   GError **error);
+bool compare_jobs(const ArchiveEntry *old, const ArchiveEntry *new, Changes *changes,
+                  GError **error);

@@ -1,0 +1,151 @@
+#include "sim/study/study.h"
+
+#include "sim/document/doc_edit.h"
+#include "sim/document/doc_yaml.h"
+#include "sim/scenario/readers.h"
+#include "sim/study/migrate.h"
+#include "sim/study/study_parts.h"
+
+#include <string.h>
+
+void
+study_free(Study *study)
+{
+    if (study == NULL)
+        return;
+    document_free(study->document);
+    inputs_free(study->inputs);
+    g_array_unref(study->points);
+    g_ptr_array_unref(study->joint);
+    g_free(study);
+}
+
+char *
+point_label(const Point *point)
+{
+    g_autofree char *seed =
+        point->seed >= 0 ? g_strdup_printf("seed-%" G_GINT64_FORMAT, point->seed) : NULL;
+    return g_build_filename(point->variant != NULL ? point->variant : "", seed, NULL);
+}
+
+static Document *
+point_document(const Study *study, const Point *point, GError **error)
+{
+    g_autoptr(Document) document = document_copy(study->document);
+
+    if (!point_apply(point, document->root, error) ||
+        !point_keep_expectations(point, document->root, error))
+        return NULL;
+    return g_steal_pointer(&document);
+}
+
+Scenario *
+study_scenario(const Study *study, const Point *point, GError **error)
+{
+    Document *document = point_document(study, point, error);
+    return document != NULL ? scenario_load(document, study->inputs, error) : NULL;
+}
+
+static Place
+seed_place(void)
+{
+    return (Place){g_intern_static_string("--seed")};
+}
+
+/* Variants are applied last, and might undo an option in every run. */
+static bool
+check_survives(const Study *study, Place place, GError **error)
+{
+    bool survives = !doc_mentions(study->document->root, place.file);
+
+    for (unsigned i = 0; !survives && i < study->points->len; i += study->seed_count) {
+        g_autoptr(Document) document = point_document(study, study_point(study, i), error);
+        if (document == NULL)
+            return false;
+        survives = doc_mentions(document->root, place.file);
+    }
+    return survives ||
+           fail_at(error, place, "every run sets this itself; change variants or seeds instead");
+}
+
+static bool
+check_options(const Study *study, const char *const *assignments, GError **error)
+{
+    for (; assignments != NULL && *assignments != NULL; assignments++)
+        if (!g_regex_match_simple("^\\s*(expect|variants|seeds)", *assignments, G_REGEX_RAW, 0) &&
+            !check_survives(study, doc_assignment_place(*assignments), error))
+            return false;
+    return study_point(study, 0)->seed >= 0 || check_survives(study, seed_place(), error);
+}
+
+static bool
+apply_options(Doc *root, const char *const *assignments, const char *seed, GError **error)
+{
+    for (; assignments != NULL && *assignments != NULL; assignments++)
+        if (!doc_set_text(root, *assignments, error))
+            return false;
+    if (seed != NULL) {
+        Doc *value = doc_new_scalar(root->owner, seed, seed_place());
+        doc_put(root, doc_get(root, "seeds") != NULL ? "seeds" : "seed", value);
+    }
+    return true;
+}
+
+/* The other defaults are filled in run by run, as variants may change what they depend on. */
+static void
+fill_heading(Study *study)
+{
+    Doc *root = study->document->root;
+
+    if (doc_get(root, "version") == NULL)
+        doc_put(
+            root, "version",
+            doc_new_scalar(root->owner, settings_find(top_keys, "version")->fallback, root->place));
+    if (doc_get(root, "name") == NULL) {
+        g_autofree char *base = g_filename_display_basename(study->path);
+        char *dot = strrchr(base, '.');
+        if (dot != NULL && dot != base)
+            *dot = '\0';
+        doc_put(root, "name", doc_new_scalar(root->owner, g_strstrip(base), root->place));
+    }
+    study->name = doc_get(root, "name")->text;
+}
+
+Study *
+study_load(const char *path, const char *const *assignments, const char *seed, GError **error)
+{
+    Document *document = document_read(path, error);
+    return document != NULL ? study_new(document, path, assignments, seed, error) : NULL;
+}
+
+Study *
+study_new(Document *document, const char *path, const char *const *assignments, const char *seed,
+          GError **error)
+{
+    g_autoptr(Study) study = g_new0(Study, 1);
+
+    study->path = g_intern_string(path);
+    study->inputs = inputs_new(path);
+    study->points = g_array_new(FALSE, FALSE, sizeof(Point));
+    study->joint = g_ptr_array_new_with_free_func((GDestroyNotify)expectation_free);
+    study->document = document;
+
+    Doc *root = study->document->root;
+    if (root->kind != DOC_MAP) {
+        error_set_at(
+            error, root->place,
+            "this is no scenario, which has keys such as \"topology:\" and \"traffic:\"; for "
+            "another simulator's file, use hicain-sim import");
+        return NULL;
+    }
+    migrate_stored_run(root);
+    if (!apply_options(root, assignments, seed, error) || !scenario_check_version(root, error) ||
+        !settings_check_keys(root, "the scenario", TABLES(top_keys), error) ||
+        !study_read_points(study, error) || !study_read_expectations(study, error))
+        return NULL;
+    if (study->is_plural && !check_options(study, assignments, error))
+        return NULL;
+    migrate_stored_study(study);
+    fill_heading(study);
+    return g_steal_pointer(&study);
+}

@@ -1,0 +1,214 @@
+#include "sim/study/sweep/columns.h"
+
+#include "sim/results/flow_result.h"
+#include "sim/results/term.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    Unit unit;
+    const char *term;
+} fixed[FIXED_COLUMNS] = {
+    [COLUMN_END] = {"end_ns", UNIT_TIME, "end"},
+    [COLUMN_FLOWS] = {"flows", UNIT_COUNT, "flows"},
+    [COLUMN_FLOWS_FINISHED] = {"flows_finished", UNIT_COUNT, "flows_finished"},
+    [COLUMN_DELIVERED] = {"delivered_bytes", UNIT_BYTES, "delivered_bytes"},
+    [COLUMN_GOODPUT] = {"goodput_bps", UNIT_RATE, "goodput"},
+    [COLUMN_DROPS] = {"drops", UNIT_COUNT, "drops"},
+    [COLUMN_PAUSES] = {"pfc_pause_sent", UNIT_COUNT, "pfc_pause_sent"},
+    [COLUMN_MARKED] = {"ecn_marked", UNIT_COUNT, "ecn_marked"},
+    [COLUMN_RETRANSMITS] = {"retransmits", UNIT_COUNT, "retransmits"},
+    [COLUMN_PEAK_QUEUE] = {"peak_queue_bytes", UNIT_BYTES},
+    [COLUMN_FCT_MEAN] = {"fct_mean_ns", UNIT_TIME},
+    [COLUMN_FCT_P50] = {"fct_p50_ns", UNIT_TIME},
+    [COLUMN_FCT_P99] = {"fct_p99_ns", UNIT_TIME},
+    [COLUMN_FCT_MAX] = {"fct_max_ns", UNIT_TIME},
+    [COLUMN_SLOWDOWN_MEAN] = {"slowdown_mean", UNIT_COUNT},
+    [COLUMN_SLOWDOWN_P50] = {"slowdown_p50", UNIT_COUNT},
+    [COLUMN_SLOWDOWN_P99] = {"slowdown_p99", UNIT_COUNT},
+    [COLUMN_SLOWDOWN_MAX] = {"slowdown_max", UNIT_COUNT},
+};
+
+/* The order of the columns of fct, and of slowdown. */
+static const Stat spread[] = {
+    {STAT_MEAN}, {STAT_PERCENTILE, 50}, {STAT_PERCENTILE, 99}, {STAT_MAX}};
+
+static void
+column_clear(void *column)
+{
+    g_free(((Column *)column)->name);
+    expectation_free(((Column *)column)->measure);
+}
+
+/* A measure is an expectation that lacks its comparison, so it is lent one. */
+static Expectation *
+parse_measure(const char *text, GError **error)
+{
+    g_autofree char *label = g_strconcat("--measure ", text, NULL);
+    const Place place = {g_intern_string(label)};
+    g_autofree char *term = g_strdup(text);
+    const char *span = cut_at(term, " during ");
+    g_autofree char *whole =
+        g_strconcat(term, " >= 0", span != NULL ? " during " : NULL, span, NULL);
+
+    if (cut_at_operator(term, &(Operator){0}) != NULL || strcmp(g_strstrip(term), "outcome") == 0) {
+        error_set_at(error, place, "name a quantity, such as flow(a).fct.max, and compare nothing");
+        return NULL;
+    }
+
+    g_autoptr(Expectation) measure = expectation_parse(whole, place, error);
+    if (measure != NULL &&
+        (measure->terms[0].variant != NULL || measure->terms[0].over_seeds.kind != STAT_NONE)) {
+        error_set_at(error, place,
+                     "a measure is taken from each run, so it names no variant and no statistic "
+                     "over seeds");
+        return NULL;
+    }
+    return g_steal_pointer(&measure);
+}
+
+char *
+column_caption(const Column *column)
+{
+    const char *name = column->name;
+    bool has_unit = g_str_has_suffix(name, "_ns") || g_str_has_suffix(name, "_bps");
+
+    return g_strndup(name, has_unit ? (size_t)(strrchr(name, '_') - name) : strlen(name));
+}
+
+static Column *
+find_column(GArray *columns, const char *name)
+{
+    for (unsigned i = 0; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        g_autofree char *caption = column_caption(column);
+        if (strcmp(name, column->name) == 0 || strcmp(name, caption) == 0)
+            return column;
+    }
+    return NULL;
+}
+
+static bool
+add_measure(GArray *columns, const char *text, unsigned rank, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strdelimit(g_utf8_make_valid(text, -1), "\t\r\n", ' '));
+    Column *known = find_column(columns, name);
+
+    if (known != NULL && known->rank > 0)
+        return fail_at(error, (Place){"--measure"}, "%s is given twice", name);
+    if (known != NULL) {
+        known->rank = rank;
+        return true;
+    }
+
+    Expectation *measure = parse_measure(name, error);
+    if (measure == NULL)
+        return false;
+    g_array_append_val(
+        columns, ((Column){g_steal_pointer(&name), measure->terms[0].metric->unit, measure, rank}));
+    return true;
+}
+
+GArray *
+columns_new(GStrv measures, GError **error)
+{
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+
+    g_array_set_clear_func(columns, column_clear);
+    for (unsigned i = 0; i < FIXED_COLUMNS; i++) {
+        Expectation *measure = fixed[i].term != NULL ? parse_measure(fixed[i].term, NULL) : NULL;
+        g_array_append_val(columns, ((Column){g_strdup(fixed[i].name), fixed[i].unit, measure}));
+    }
+    for (unsigned i = 0; measures != NULL && measures[i] != NULL; i++)
+        if (!add_measure(columns, measures[i], i + 1, error))
+            return NULL;
+    return g_steal_pointer(&columns);
+}
+
+const char *
+column_unit_name(const Column *column)
+{
+    switch (column->unit) {
+    case UNIT_TIME:
+        return "ns";
+    case UNIT_BYTES:
+    case UNIT_SIZE:
+        return "bytes";
+    case UNIT_RATE:
+        return "bps";
+    default:
+        return "";
+    }
+}
+
+GPtrArray *
+columns_bind(const GArray *columns, Trial *trial, GError **error)
+{
+    GPtrArray *bound = g_ptr_array_new();
+
+    for (unsigned i = 0; i < columns->len; i++) {
+        const Expectation *measure = column_at(columns, i)->measure;
+        GError **first = error != NULL && *error == NULL ? error : NULL;
+        g_ptr_array_add(bound, measure != NULL ? readings_add(trial->readings, measure,
+                                                              &measure->terms[0], true, first)
+                                               : NULL);
+    }
+    return bound;
+}
+
+static double
+peak_queue_bytes(const Network *network)
+{
+    uint32_t peak = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+        FOR_EACH_PRIORITY (priority, network->nodes[port.node]->used_priorities)
+            peak = MAX(peak, network_queue(network, port, priority)->peak_bytes);
+    return peak;
+}
+
+static void
+fill_spread(double *values, GArray *sample)
+{
+    for (size_t i = 0; sample->len > 0 && i < G_N_ELEMENTS(spread); i++)
+        values[i] = stat_of(spread[i], &g_array_index(sample, double, 0), sample->len);
+}
+
+static void
+read_finished_flows(const Run *run, double *values)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) slowdowns = g_array_new(FALSE, FALSE, sizeof(double));
+
+    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
+        FlowResult result = flow_result(run, &run->scenario->flows.items[i]);
+        if (result.status != FLOW_FINISHED)
+            continue;
+        g_array_append_val(times, (double){result.elapsed});
+        if (result.ideal > 0)
+            g_array_append_val(slowdowns, (double){(double)result.elapsed / (double)result.ideal});
+    }
+    fill_spread(values + COLUMN_FCT_MEAN, times);
+    fill_spread(values + COLUMN_SLOWDOWN_MEAN, slowdowns);
+}
+
+void
+columns_read(const GArray *columns, const GPtrArray *bound, const Trial *trial, double *values)
+{
+    const Run *run = trial->run;
+
+    for (unsigned i = 0; i < columns->len; i++) {
+        const Measured *measured = bound->pdata[i] != NULL ? reading_result(bound->pdata[i]) : NULL;
+        bool known = measured != NULL && measured->problem == NULL;
+        values[i] = known ? g_array_index(measured->values, double, 0) : NAN;
+    }
+    values[COLUMN_PEAK_QUEUE] = peak_queue_bytes(run->network);
+    /* The few flows that escape a deadlock or a failure would make it look fast. */
+    if (run->outcome == OUTCOME_COMPLETED || run->outcome == OUTCOME_TIME_LIMIT)
+        read_finished_flows(run, values);
+    for (unsigned i = 0; i < columns->len; i++)
+        if (column_at(columns, i)->unit == UNIT_TIME)
+            values[i] = round(values[i]) / 1000;
+}

@@ -1,0 +1,56 @@
+/* The figures that a sweep takes from each run: a fixed set, and one for each other --measure. */
+#pragma once
+
+#include "sim/study/trial.h"
+
+typedef enum {
+    COLUMN_END,
+    COLUMN_FLOWS,
+    COLUMN_FLOWS_FINISHED,
+    COLUMN_DELIVERED,
+    COLUMN_GOODPUT,
+    COLUMN_DROPS,
+    COLUMN_PAUSES,
+    COLUMN_MARKED,
+    COLUMN_RETRANSMITS,
+    COLUMN_PEAK_QUEUE,
+    COLUMN_FCT_MEAN,
+    COLUMN_FCT_P50,
+    COLUMN_FCT_P99,
+    COLUMN_FCT_MAX,
+    COLUMN_SLOWDOWN_MEAN,
+    COLUMN_SLOWDOWN_P50,
+    COLUMN_SLOWDOWN_P99,
+    COLUMN_SLOWDOWN_MAX,
+    FIXED_COLUMNS,
+} FixedColumn;
+
+typedef struct {
+    char *name;
+    Unit unit;
+    Expectation *measure; /* whose left side is read; NULL if the column is worked out otherwise */
+    unsigned rank;        /* among the --measure options, from 1; 0 if none names it */
+} Column;
+
+/* Returns Column items. `measures` may be NULL. */
+GArray *columns_new(GStrv measures, GError **error);
+
+static inline const Column *
+column_at(const GArray *columns, unsigned index)
+{
+    return &g_array_index(columns, Column, index);
+}
+
+/* Its name for a table in which each figure has its own unit. */
+char *column_caption(const Column *column);
+
+/* "ns", "bytes", "bps" or "". */
+const char *column_unit_name(const Column *column);
+
+/* Call it before the run. Returns a Reading or NULL for each column. A term that does not suit the
+ * trial gets NULL, and the first such sets the error. */
+GPtrArray *columns_bind(const GArray *columns, Trial *trial, GError **error);
+
+/* Fills in a value for each column: times in nanoseconds, and NAN where there is none. */
+void columns_read(const GArray *columns, const GPtrArray *bound, const Trial *trial,
+                  double *values);

@@ -1,0 +1,11 @@
+/* sweep.json says what a folder's sweep is, down to the checksums of its input files. The first
+ * process writes it. Every later one must agree with it, so that points never mix. */
+#pragma once
+
+#include "sim/study/sweep/pool.h"
+#include "sim/study/sweep/sweep.h"
+
+/* Joins the folder's sweep, or else vets the grid and starts one. Afterwards the study holds its
+ * input files, so changing them no longer affects it. Returns false with no error if the watcher
+ * said stop. */
+bool manifest_establish(const Sweep *sweep, const Watcher *watcher, GError **error);

@@ -1,0 +1,14 @@
+/* What a sweep is to run and measure, and where its files go. */
+#pragma once
+
+#include "sim/study/sweep/columns.h"
+#include "sim/study/sweep/grid.h"
+
+typedef struct {
+    Grid *grid;
+    GArray *columns;
+    const char *folder;
+    bool keeps_runs;  /* writes each point's own folder of results */
+    unsigned jobs;    /* processes at a time */
+    GPtrArray *notes; /* on input that is not acted on, found as the sweep starts */
+} Sweep;
