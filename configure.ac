@@ -20,6 +20,8 @@ AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([a 64-bit GCC or Clang is n
 AC_SEARCH_LIBS([floor], [m])
 AC_SEARCH_LIBS([dlsym], [dl])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 yaml-0.1 jansson zlib])
+AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"],
+  [AC_MSG_ERROR([libcsv is needed; Debian has it in libcsv-dev])])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
 AC_CHECK_LIB([civetweb], [mg_start2], [AC_SUBST([CIVETWEB_LIBS], [-lcivetweb])],
   [AC_MSG_ERROR([CivetWeb is needed; Debian has it in libcivetweb-dev])])

@@ -69,6 +69,7 @@ topo_libtopo_a_SOURCES = \
 	%D%/routing/updn.c \
 	%D%/routing/ways.c \
 	%D%/routing/ways.h \
+	%D%/text/digits.h \
 	%D%/text/error.c \
 	%D%/text/error.h \
 	%D%/text/files_read.c \

@@ -46,7 +46,7 @@ enum {
 
 typedef struct SettingTable SettingTable;
 
-typedef struct {
+typedef struct Setting {
     const char *name;
     SettingType type;
     size_t offset;
@@ -58,6 +58,8 @@ typedef struct {
     const char *const *choices; /* ended by NULL */
     const SettingTable *section;
     const char *excludes; /* a key that says the same thing another way */
+    /* The tables of a SETTING_TREE's keys, ended by NULL, to suggest a misplaced key's home. */
+    const struct Setting *const *tree_tables;
 } Setting;
 
 struct SettingTable {

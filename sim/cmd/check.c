@@ -2,7 +2,7 @@
 #include "sim/cmd/console.h"
 #include "sim/control/command.h"
 #include "sim/diagnose/findings.h"
-#include "sim/import/fetch.h"
+#include "sim/document/fetch.h"
 #include "sim/network/adapters.h"
 
 #include <stdio.h>

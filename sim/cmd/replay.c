@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "sim/cmd/session_results.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/live/replay.h"
 #include "sim/results/files/folder.h"
 #include "topo/text/units.h"

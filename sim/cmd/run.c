@@ -1,8 +1,8 @@
 #include "sim/cmd/console.h"
 #include "sim/cmd/mpi_launch.h"
 #include "sim/cmd/study_runner.h"
+#include "sim/document/fetch.h"
 #include "sim/engine/processes.h"
-#include "sim/import/fetch.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "sim/cmd/session_results.h"
 
 #include "sim/cmd/console.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/network/record/counters.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/files/writers.h"

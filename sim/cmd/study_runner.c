@@ -2,7 +2,7 @@
 
 #include "sim/cmd/mpi_launch.h"
 #include "sim/cmd/progress.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/writers.h"
 #include "sim/study/joint.h"
 

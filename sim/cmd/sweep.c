@@ -2,7 +2,7 @@
 #include "sim/cmd/progress.h"
 #include "sim/cmd/study_runner.h"
 #include "sim/cmd/sweep_console.h"
-#include "sim/import/fetch.h"
+#include "sim/document/fetch.h"
 #include "sim/report/report.h"
 #include "sim/study/sweep/batch.h"
 #include "sim/study/sweep/manifest.h"

@@ -1,6 +1,6 @@
 #include "sim/cmd/scenario_files.h"
 #include "sim/cmd/study_runner.h"
-#include "sim/import/fetch.h"
+#include "sim/document/fetch.h"
 #include "sim/results/files/single_file.h"
 #include "sim/study/junit.h"
 #include "topo/text/files_read.h"

@@ -2,7 +2,7 @@
 
 #include "models/nic/sender.h"
 #include "models/port/pause_root.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/engine/gather.h"
 #include "sim/network/record/record_setup.h"
 #include "sim/network/subnet.h"

@@ -4,7 +4,7 @@
 #include "models/infiniband/credits.h"
 #include "models/wire/address.h"
 #include "sim/control/row_cursor.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/network/edges.h"
 #include "sim/network/record/counters.h"
 
@@ -231,7 +231,7 @@ write_port_row(void *rows, size_t index, GString *text)
 {
     g_autoptr(json_t) port = describe_row((PortRow *)rows + index);
 
-    reply_append_json(text, port);
+    json_write_spaced_json(text, port);
 }
 
 bool

@@ -7,7 +7,7 @@
 #include "models/infiniband/agent.h"
 #include "models/live/static_lft.h"
 #include "sim/control/row_cursor.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 
 enum {
     MAC_BITS = 48
@@ -133,12 +133,13 @@ write_fdb_row(void *data, size_t index G_GNUC_UNUSED, GString *text)
     FdbRows *rows = data;
     const FdbEntry *entry = &g_array_index(rows->entries, FdbEntry, heap_pop(&rows->order).tag);
 
-    g_string_append_printf(text,
-                           "{\"mac\": \"%s\", \"vlan\": %u, \"port\": %u, \"static\": %s, "
-                           "\"age\": %" G_GINT64_FORMAT "}",
-                           spell_mac(entry->mac).text, entry->vlan, entry->port,
-                           entry->is_static ? "true" : "false",
-                           (gint64)((rows->time - entry->seen) / SECONDS(1)));
+    json_write_open(text, NULL, '{');
+    json_write_spaced_member(text, "mac", text, spell_mac(entry->mac).text);
+    json_write_spaced_member(text, "vlan", int, entry->vlan);
+    json_write_spaced_member(text, "port", int, entry->port);
+    json_write_spaced_member(text, "static", flag, entry->is_static);
+    json_write_spaced_member(text, "age", int, (rows->time - entry->seen) / SECONDS(1));
+    json_write_close(text, '}');
 }
 
 static void
@@ -173,7 +174,10 @@ write_lft_row(void *rows, size_t index, GString *text)
 {
     const LftRow *row = &g_array_index((GArray *)rows, LftRow, index);
 
-    g_string_append_printf(text, "{\"dlid\": %u, \"port\": %u}", row->lid, row->port);
+    json_write_open(text, NULL, '{');
+    json_write_spaced_member(text, "dlid", int, row->lid);
+    json_write_spaced_member(text, "port", int, row->port);
+    json_write_close(text, '}');
 }
 
 bool

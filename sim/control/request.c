@@ -1,6 +1,6 @@
 #include "sim/control/request.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/document/settings.h"
 #include "topo/text/units.h"
 

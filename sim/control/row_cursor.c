@@ -22,6 +22,7 @@ bool
 row_cursor_write(RowCursor *cursor, GString *text, size_t length)
 {
     while (cursor->written < cursor->count && text->len < length) {
+        /* The writer cannot put this comma in, as the row before may have been sent already. */
         if (cursor->written > 0)
             g_string_append(text, ", ");
         cursor->write_row(cursor->rows, cursor->written++, text);
@@ -36,12 +37,4 @@ row_cursor_free(RowCursor *cursor)
         return;
     cursor->free_rows(cursor->rows);
     g_free(cursor);
-}
-
-void
-reply_append_json(GString *text, const json_t *value)
-{
-    g_autofree char *dumped = json_dumps(value, JSON_REAL_PRECISION(15));
-
-    g_string_append(text, dumped);
 }

@@ -25,6 +25,3 @@ void call_list_rows(const Call *call, RowCursor cursor);
 bool row_cursor_write(RowCursor *cursor, GString *text, size_t length);
 
 void row_cursor_free(RowCursor *cursor);
-
-/* Appends a value as replies spell it. */
-void reply_append_json(GString *text, const json_t *value);

@@ -1,6 +1,6 @@
 #include "sim/document/inputs.h"
 
-#include "sim/import/fetch.h"
+#include "sim/document/fetch.h"
 
 #include <string.h>
 

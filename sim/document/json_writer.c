@@ -1,6 +1,6 @@
 #include "sim/document/json_writer.h"
 
-#include "sim/results/files/digits.h"
+#include "topo/text/digits.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,12 +9,18 @@ enum {
     LONGEST_NAME = 100 /* characters */
 };
 
-static void
-separate(GString *out)
+static bool
+needs_comma(const GString *out)
 {
     char last = out->len > 0 ? out->str[out->len - 1] : '[';
 
-    if (last != '[' && last != '{' && last != ':')
+    return last != '[' && last != '{' && last != ':' && last != ' ';
+}
+
+static void
+separate(GString *out)
+{
+    if (needs_comma(out))
         g_string_append_c(out, ',');
 }
 
@@ -48,6 +54,12 @@ json_write_close(GString *out, char bracket)
 }
 
 void
+json_write_close_all(GString *out, const char *brackets)
+{
+    g_string_append(out, brackets);
+}
+
+void
 json_write_table(GString *out, const char *key, const char *columns)
 {
     json_write_open(out, key, '{');
@@ -58,7 +70,7 @@ json_write_table(GString *out, const char *key, const char *columns)
 void
 json_write_table_end(GString *out)
 {
-    g_string_append(out, "]}");
+    json_write_close_all(out, "]}");
 }
 
 void
@@ -73,15 +85,20 @@ json_write_flag(GString *out, bool flag)
     put(out, flag ? "true" : "false");
 }
 
-void
-json_write_int(GString *out, int64_t number)
+static void
+append_int(GString *out, int64_t number)
 {
-    separate(out);
-
     char *at = text_room(out, 1 + MOST_DIGITS);
     *at = '-';
     text_written_to(
         out, digits_put(at + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number));
+}
+
+void
+json_write_int(GString *out, int64_t number)
+{
+    separate(out);
+    append_int(out, number);
 }
 
 void
@@ -131,11 +148,40 @@ json_write_name(GString *out, const char *name)
     json_write_text(out, shortened);
 }
 
-void
-json_write_json(GString *out, const json_t *value)
+static void
+put_tree(GString *out, const json_t *value, size_t style)
 {
-    char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *text = json_dumps(value, style | JSON_ENCODE_ANY);
 
     put(out, text != NULL ? text : "null");
     free(text);
+}
+
+void
+json_write_json(GString *out, const json_t *value)
+{
+    put_tree(out, value, JSON_REPLY_STYLE | JSON_COMPACT);
+}
+
+void
+json_write_int_as_text(GString *out, int64_t number)
+{
+    put(out, "\"");
+    append_int(out, number);
+    g_string_append_c(out, '"');
+}
+
+void
+json_write_spaced_key(GString *out, const char *key)
+{
+    if (needs_comma(out))
+        g_string_append(out, ", ");
+    json_write_key(out, key);
+    g_string_append_c(out, ' ');
+}
+
+void
+json_write_spaced_json(GString *out, const json_t *value)
+{
+    put_tree(out, value, JSON_REPLY_STYLE);
 }

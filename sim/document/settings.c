@@ -1,8 +1,8 @@
 #include "sim/document/settings.h"
 
 #include "sim/document/doc_yaml.h"
+#include "sim/document/unknown_key.h"
 #include "sim/document/values.h"
-#include "sim/scenario/unknown_key.h"
 
 #include <string.h>
 

@@ -1,10 +1,6 @@
 sim_libsim_a_SOURCES += \
-	%D%/cluster_config.c \
-	%D%/cluster_config.h \
 	%D%/draft.c \
 	%D%/draft.h \
-	%D%/fetch.c \
-	%D%/fetch.h \
 	%D%/flow_actions.c \
 	%D%/flow_config.c \
 	%D%/flow_config.h \
@@ -31,10 +27,6 @@ sim_libsim_a_SOURCES += \
 	%D%/ns3_window.h \
 	%D%/paths.c \
 	%D%/paths.h \
-	%D%/sheet_columns.c \
-	%D%/sheet_columns.h \
-	%D%/sheet_flows.c \
-	%D%/sheet_flows.h \
 	%D%/size_file.c \
 	%D%/size_file.h \
 	%D%/sonic_db.c \

@@ -175,7 +175,7 @@ json_t *
 client_ask_for_text(const Client *client, const json_t *request, GString *line)
 {
     int64_t deadline = g_get_monotonic_time() + client->timeout_us;
-    g_autofree char *text = json_dumps(request, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    g_autofree char *text = json_dumps(request, JSON_REPLY_STYLE | JSON_COMPACT);
 
     if (strlen(text) >= LONGEST_REQUEST)
         return reply_new_error(

@@ -4,7 +4,7 @@
  * needs no special care. */
 #pragma once
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "topo/text/error.h"
 
 /* Why a request failed. A switch gives the first two, and the rest arise on this side. */
@@ -13,9 +13,6 @@
 #define CODE_UNREACHABLE "unreachable"
 #define CODE_TIMEOUT "timeout"
 #define CODE_BAD_REPLY "bad_reply"
-
-/* One line, with no digits made up and nothing that could steer a terminal. */
-#define JSON_LINE_STYLE (JSON_REAL_PRECISION(15) | JSON_ENSURE_ASCII)
 
 #define CLIENT_DEFAULT_TIMEOUT "5s"
 

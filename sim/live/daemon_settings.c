@@ -7,6 +7,7 @@
 #include "sim/live/hello.h"
 #include "sim/live/session.h"
 #include "sim/live/unix_socket.h"
+#include "sim/scenario/readers.h"
 #include "topo/text/units.h"
 
 #include <string.h>
@@ -55,7 +56,12 @@ const DaemonOption daemon_options[] = {
 };
 /* clang-format on */
 
-static const char *const file_only_keys[] = {"version", "switch", "overrides", "commands"};
+static const Setting file_only_keys[] = {
+    {"version", SETTING_TREE},
+    {"switch", SETTING_TREE, .tree_tables = TABLES(SWITCH_TABLES)},
+    {"overrides", SETTING_TREE},
+    {"commands", SETTING_TREE},
+};
 
 static char *
 key_of(const DaemonOption *row)
@@ -72,8 +78,7 @@ check_keys(Doc *map, GError **error)
         g_autofree char *key = key_of(row);
         g_array_append_vals(table, &(Setting){doc_keep_text(map->owner, key)}, 1);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(file_only_keys); i++)
-        g_array_append_vals(table, &(Setting){file_only_keys[i], SETTING_TREE}, 1);
+    g_array_append_vals(table, file_only_keys, G_N_ELEMENTS(file_only_keys));
     return settings_check_keys(map, "the configuration", TABLES((Setting *)(void *)table->data),
                                error) &&
            scenario_check_version(map, error);

@@ -2,7 +2,7 @@
 
 #include "sim/control/request.h"
 #include "sim/control/row_cursor.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/live/log.h"
 
 #include <errno.h>
@@ -153,13 +153,15 @@ is_replying(const Client *client)
 static void
 set_reply(Client *client, json_t *reply)
 {
-    reply_append_json(client->reply, reply);
+    json_write_spaced_json(client->reply, reply);
     json_decref(reply);
-    if (client->rows == NULL)
+    if (client->rows == NULL) {
         g_string_append_c(client->reply, '\n');
-    else
-        g_string_append_printf(g_string_truncate(client->reply, client->reply->len - 1),
-                               ", \"%s\": [", client->rows->key);
+        return;
+    }
+    g_string_truncate(client->reply, client->reply->len - 1); /* opens the object again */
+    json_write_spaced_key(client->reply, client->rows->key);
+    json_write_open(client->reply, NULL, '[');
 }
 
 /* A client that has gone gets no replies, but the commands that it sent still count. */
@@ -168,7 +170,8 @@ send_reply(Client *client)
 {
     if (client->rows != NULL && !row_cursor_write(client->rows, client->reply, SLICE_BYTES)) {
         g_clear_pointer(&client->rows, row_cursor_free);
-        g_string_append(client->reply, "]}\n");
+        json_write_close_all(client->reply, "]}");
+        g_string_append_c(client->reply, '\n');
     }
 
     ssize_t sent = send(client->fd, client->reply->str, client->reply->len, MSG_NOSIGNAL);

@@ -2,7 +2,7 @@
 
 #include "models/wire/address.h"
 #include "sim/control/handlers.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/live/log.h"
 #include "sim/live/unix_socket.h"
 #include "sim/network/edges.h"

@@ -1,7 +1,7 @@
 #include "sim/live/replay.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

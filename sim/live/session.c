@@ -6,7 +6,7 @@
 #include "sim/control/request.h"
 #include "sim/control/stall.h"
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/live/log.h"
 #include "sim/network/edges.h"
 #include "sim/network/record/counters.h"

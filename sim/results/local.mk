@@ -7,7 +7,6 @@ sim_libsim_a_SOURCES += \
 	%D%/files/checksum.h \
 	%D%/files/contents.c \
 	%D%/files/contents.h \
-	%D%/files/digits.h \
 	%D%/files/draft_folder.c \
 	%D%/files/draft_folder.h \
 	%D%/files/folder.c \

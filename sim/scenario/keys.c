@@ -1,6 +1,8 @@
 #include "sim/scenario/keys.h"
 
 #include "models/port/pfc.h"
+#include "sim/scenario/infiniband.h"
+#include "sim/scenario/readers.h"
 
 #define SECTION(...) .section = (&(const SettingTable){__VA_ARGS__})
 
@@ -126,7 +128,8 @@ const Setting port_pfc_keys[] = {
 const Setting port_ets_keys[] = {
     {"ets", SETTING_SECTION, AT(config.ets), NULL,
      "How priorities share a port.", SECTION(ets_keys)},
-    {"lanes", SETTING_TREE, AT(lanes), NULL, "InfiniBand's virtual lanes."},
+    {"lanes", SETTING_TREE, AT(lanes), NULL, "InfiniBand's virtual lanes.",
+     .tree_tables = TABLES(lane_keys)},
     {NULL},
 };
 #undef AT
@@ -333,12 +336,16 @@ const Setting top_keys[] = {
      "The kind of network. Without it, that of the topology's file, or else `ethernet`.",
      .choices = WORDS("ethernet", "infiniband")},
     {"topology", SETTING_TREE, AT(topology), NULL,
-     "The network, such as `topology: {star: {hosts: 9}}`.", REQUIRED},
+     "The network, such as `topology: {star: {hosts: 9}}`.", REQUIRED,
+     .tree_tables = TABLES(topology_keys)},
     {"link", SETTING_SECTION, AT(link), NULL,
      "Links that have no figures of their own.", SECTION(link_keys)},
-    {"switch", SETTING_TREE, AT(switches), "{}", "All switches."},
-    {"host", SETTING_TREE, AT(hosts), "{}", "All hosts."},
-    {"subnet", SETTING_TREE, AT(subnet), NULL, "InfiniBand's subnet manager and routing."},
+    {"switch", SETTING_TREE, AT(switches), "{}", "All switches.",
+     .tree_tables = TABLES(SWITCH_TABLES)},
+    {"host", SETTING_TREE, AT(hosts), "{}", "All hosts.",
+     .tree_tables = TABLES(HOST_TABLES)},
+    {"subnet", SETTING_TREE, AT(subnet), NULL, "InfiniBand's subnet manager and routing.",
+     .tree_tables = TABLES(subnet_keys)},
     {"framing", SETTING_SECTION, AT(framing), NULL,
      "Sizes on the wire, for matching another simulator.", SECTION(framing_keys)},
     {"overrides", SETTING_TREE, AT(overrides), "[]", "Changes for some nodes or ports."},
@@ -349,7 +356,8 @@ const Setting top_keys[] = {
     {"jobs", SETTING_TREE, AT(jobs), "[]", "Collectives and dependent messages."},
     {"timeline", SETTING_TREE, AT(timeline), "[]", "Commands at fixed times."},
     {"record", SETTING_SECTION, AT(record), NULL, "What is recorded.", SECTION(record_keys)},
-    {"live", SETTING_TREE, AT(live), NULL, "The hosts that real endpoints play."},
+    {"live", SETTING_TREE, AT(live), NULL, "The hosts that real endpoints play.",
+     .tree_tables = TABLES(live_keys)},
     {"expect", SETTING_TREE, AT(expect), "[]", "Expectations."},
     {"variants", SETTING_TREE, AT(variants), NULL,
      "Named sets of changed keys, each of which is run."},

@@ -8,6 +8,8 @@ sim_libsim_a_SOURCES += \
 	%D%/keys.c \
 	%D%/keys.h \
 	%D%/operator/binding.c \
+	%D%/operator/cluster_config.c \
+	%D%/operator/cluster_config.h \
 	%D%/operator/interfaces.c \
 	%D%/operator/inventory.c \
 	%D%/operator/inventory.h \
@@ -51,8 +53,10 @@ sim_libsim_a_SOURCES += \
 	%D%/schema/schema.h \
 	%D%/selector.c \
 	%D%/selector.h \
+	%D%/sheet_columns.c \
+	%D%/sheet_columns.h \
+	%D%/sheet_flows.c \
+	%D%/sheet_flows.h \
 	%D%/stage.c \
 	%D%/stage.h \
-	%D%/traffic_entry.h \
-	%D%/unknown_key.c \
-	%D%/unknown_key.h
+	%D%/traffic_entry.h

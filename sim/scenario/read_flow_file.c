@@ -2,7 +2,7 @@
 #include "sim/scenario/traffic_entry.h"
 
 #include "sim/import/flow_file.h"
-#include "sim/import/sheet_flows.h"
+#include "sim/scenario/sheet_flows.h"
 
 static bool
 find_host(const Scenario *scenario, uint32_t number, Place place, uint32_t *host, GError **error)

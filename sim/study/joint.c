@@ -1,6 +1,6 @@
 #include "sim/study/joint.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/import/import.h"
 #include "sim/live/daemon_settings.h"
 #include "sim/live/session.h"

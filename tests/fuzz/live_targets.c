@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "models/wire/bytes.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/live/hello.h"
 #include "sim/live/replay.h"
 #include "sim/results/files/writers.h"

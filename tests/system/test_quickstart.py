@@ -42,7 +42,7 @@ PROGRAMS = {
     "npm": "npm",
     **PEERS,
 }
-HEADERS = {"libc6-dev": "stdio.h", "libcivetweb-dev": "civetweb.h"}
+HEADERS = {"libc6-dev": "stdio.h", "libcsv-dev": "csv.h", "libcivetweb-dev": "civetweb.h"}
 MODULES = {"python3-jsonschema", "python3-yaml"}
 EVERYTHING = {*LIBRARIES, *PROGRAMS, *HEADERS, *MODULES}
 FOR_TESTS = {"libcunit1-dev", "libopenmpi-dev", "python3-pytest", *PEERS, *MODULES}

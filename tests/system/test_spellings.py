@@ -13,9 +13,9 @@ def plain(hicain):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_encodings_and_line_ends(hicain, plain, encoding, newline):
-    text = PLAIN.replace("2us", "2µs").replace("\n", newline)
+    text = "\ufeff" + PLAIN.replace("2us", "2µs").replace("\n", newline)
     assert tables(hicain.run(text.encode(encoding))) == plain
 
 

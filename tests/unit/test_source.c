@@ -31,9 +31,9 @@ test_every_line_ending_becomes_a_newline(void)
 }
 
 static void
-test_byte_order_mark_and_final_ctrl_z_are_dropped(void)
+test_byte_order_mark_is_dropped(void)
 {
-    assert_reads_as("\ufeffseed: 1\r\n\x1a", -1, "seed: 1\n");
+    assert_reads_as("\ufeffseed: 1\r\n", -1, "seed: 1\n");
 }
 
 static void
@@ -45,19 +45,24 @@ test_empty_file_is_empty_text(void)
 }
 
 static void
-test_utf16_is_read_with_or_without_its_mark(void)
+test_utf16_is_read_by_its_mark(void)
 {
     assert_reads_as("\xff\xfe\xb5\0s\0\r\0\n\0", 10, "\u00b5s\n");
     assert_reads_as("\xfe\xff\0\xb5\0s\0\r\0\n", 10, "\u00b5s\n");
-    assert_reads_as("u\0s\0", 4, "us");
-    assert_reads_as("\0u\0s", 4, "us");
 }
 
 static void
-test_utf32_is_read_by_its_mark(void)
+test_other_encodings_are_refused_with_their_cause(void)
 {
-    assert_reads_as("\xff\xfe\0\0s\0\0\0", 8, "s");
-    assert_reads_as("\0\0\xfe\xff\0\0\0s", 8, "s");
+    g_autoptr(GError) error = NULL;
+    CU_ASSERT_PTR_NULL(read_back("u\0s\0", 4, &error));
+    ASSERT_ERROR(&error, "UTF-16 with no byte-order mark; save it as UTF-8");
+    CU_ASSERT_PTR_NULL(read_back("\xff\xfe\0\0s\0\0\0", 8, &error));
+    ASSERT_ERROR(&error, "may be UTF-32");
+    CU_ASSERT_PTR_NULL(read_back("\0\0\xfe\xff\0\0\0s", 8, &error));
+    ASSERT_ERROR(&error, "may be UTF-32");
+    CU_ASSERT_PTR_NULL(read_back("seed: 1\r\n\x1a", -1, &error));
+    ASSERT_ERROR(&error, "in.yaml:2:1: byte 0x1a is Ctrl-Z");
 }
 
 static void
@@ -97,7 +102,7 @@ test_utf16_cut_short_is_refused(void)
 {
     g_autoptr(GError) error = NULL;
     CU_ASSERT_PTR_NULL(read_back("\xff\xfeu\0s", 5, &error));
-    ASSERT_ERROR(&error, "in.yaml: starts as UTF-16LE but is not");
+    ASSERT_ERROR(&error, "in.yaml: starts as UTF-16 but is not");
 }
 
 static void
@@ -135,9 +140,10 @@ test_unreadable_path_is_bad_input(void)
 }
 
 TEST_SUITE(source, TEST(test_every_line_ending_becomes_a_newline),
-           TEST(test_byte_order_mark_and_final_ctrl_z_are_dropped),
-           TEST(test_empty_file_is_empty_text), TEST(test_utf16_is_read_with_or_without_its_mark),
-           TEST(test_utf32_is_read_by_its_mark), TEST(test_raw_bytes_stay_as_they_were),
-           TEST(test_text_in_memory_is_cleaned_too), TEST(test_bad_byte_is_located_in_characters),
-           TEST(test_utf16_cut_short_is_refused), TEST(test_limit_is_exact),
-           TEST(test_endless_input_stops_at_the_limit), TEST(test_unreadable_path_is_bad_input));
+           TEST(test_byte_order_mark_is_dropped), TEST(test_empty_file_is_empty_text),
+           TEST(test_utf16_is_read_by_its_mark),
+           TEST(test_other_encodings_are_refused_with_their_cause),
+           TEST(test_raw_bytes_stay_as_they_were), TEST(test_text_in_memory_is_cleaned_too),
+           TEST(test_bad_byte_is_located_in_characters), TEST(test_utf16_cut_short_is_refused),
+           TEST(test_limit_is_exact), TEST(test_endless_input_stops_at_the_limit),
+           TEST(test_unreadable_path_is_bad_input));

@@ -1,9 +1,11 @@
 #include "topo/text/sheet.h"
 
+#include <csv.h>
 #include <string.h>
 
 enum {
-    MOST_TITLE_LINES = 50
+    MOST_TITLE_LINES = 50,
+    CELL_BLOCK_BYTES = 1 << 16, /* by which libcsv grows its buffer */
 };
 
 static Sheet *
@@ -16,8 +18,14 @@ sheet_new(const char *path, char *text, unsigned line, char divider)
         .place = {path, line, 1},
         .cells = g_ptr_array_new(),
         .columns = g_array_new(FALSE, FALSE, sizeof(unsigned)),
+        .parser = g_new(struct csv_parser, 1),
         .next_line = line,
     };
+    csv_init(sheet->parser, 0);
+    csv_set_delim(sheet->parser, (unsigned char)divider);
+    csv_set_blk_size(sheet->parser, CELL_BLOCK_BYTES);
+    csv_set_realloc_func(sheet->parser, g_realloc);
+    csv_set_free_func(sheet->parser, g_free);
     sheet->unread = text;
     return sheet;
 }
@@ -29,6 +37,8 @@ sheet_free(Sheet *sheet)
         return;
     g_ptr_array_unref(sheet->cells);
     g_array_unref(sheet->columns);
+    csv_free(sheet->parser);
+    g_free(sheet->parser);
     g_free(sheet);
 }
 
@@ -50,47 +60,90 @@ trim(char *text, char *end)
     return text;
 }
 
-/* Returns the character that ended the cell, which is a quote if that was left open. */
-static char
-cut_cell(Sheet *sheet, unsigned *column)
-{
-    char *cell = sheet->unread;
-    char *from = cell + strspn(cell, " ");
-    char *to = cell;
-    bool quoted = *from == '"';
+/* What libcsv has reported of one cell. */
+typedef struct {
+    const char *text; /* in libcsv's buffer */
+    size_t length;
+    bool is_complete;
+    bool ends_row;
+} Cell;
 
-    g_array_append_val(sheet->columns, *column);
-    from += quoted;
-    *column += (unsigned)(from - cell) + 1;
-    for (; *from != '\0' && (quoted || (*from != sheet->divider && *from != '\n')); from++) {
-        *column += (*from & 0xc0) != 0x80;
-        sheet->next_line += *from == '\n';
-        if (!quoted || *from != '"')
-            *to++ = *from;
-        else if (from[1] == '"')
-            *to++ = *from++;
-        else
-            quoted = false;
+static void
+on_cell_end(void *text, size_t length, void *cell)
+{
+    *(Cell *)cell = (Cell){text, length, .is_complete = true};
+}
+
+static void
+on_row_end(int terminator G_GNUC_UNUSED, void *data)
+{
+    Cell *cell = data;
+
+    cell->is_complete = cell->ends_row = true;
+}
+
+static void
+move_past(Place *place, const char *text, const char *end)
+{
+    for (; text < end; text++) {
+        place->line += *text == '\n';
+        place->column = *text == '\n' ? 1 : place->column + ((*text & 0xc0) != 0x80);
     }
-    char end = *from;
-    sheet->unread = from + (end != '\0');
-    g_ptr_array_add(sheet->cells, trim(cell, to));
-    return quoted ? '"' : end;
+}
+
+/* libcsv reports no places. So it is given the text up to one possible end of the cell at a time,
+ * and `place` follows. */
+static bool
+parse_cell(Sheet *sheet, Place *place, Cell *cell, GError **error)
+{
+    const char ends[] = {sheet->divider, '\n', '\0'};
+    const Place start = *place;
+    /* A quote inside a bare cell, as in 19" rack, is a letter like any other. */
+    bool is_quoted = sheet->unread[strspn(sheet->unread, " ")] == '"';
+
+    csv_set_opts(sheet->parser, CSV_REPALL_NL | CSV_STRICT_FINI | (is_quoted ? CSV_STRICT : 0));
+    while (!cell->is_complete && *sheet->unread != '\0') {
+        char *piece = sheet->unread;
+        size_t length = strcspn(piece, ends);
+        length += piece[length] != '\0';
+        sheet->unread += csv_parse(sheet->parser, piece, length, on_cell_end, on_row_end, cell);
+        move_past(place, piece, sheet->unread);
+        if (sheet->unread < piece + length)
+            return fail_at(error, start,
+                           "this cell goes on after its closing quote, at line %u, column %u; "
+                           "end it with a quote, and write each quote inside it twice",
+                           place->line, place->column);
+    }
+    if (cell->is_complete)
+        return true;
+    if (csv_fini(sheet->parser, on_cell_end, NULL, cell) != 0)
+        return fail_at(error, start, "this quote is never closed; end the cell with another");
+    cell->ends_row = true;
+    return true;
 }
 
 bool
 sheet_next_row(Sheet *sheet, GError **error)
 {
-    unsigned column = 1;
-    char end = sheet->divider;
+    Place place = {sheet->place.file, sheet->next_line, 1};
 
-    sheet->place.line = sheet->next_line++;
+    sheet->place = place;
     g_ptr_array_set_size(sheet->cells, 0);
     g_array_set_size(sheet->columns, 0);
-    while (end == sheet->divider)
-        end = cut_cell(sheet, &column);
-    return end != '"' || fail_at(error, sheet_place(sheet, sheet->cells->len - 1),
-                                 "this quote is never closed; end the cell with another");
+    for (bool has_ended = false; !has_ended;) {
+        char *start = sheet->unread;
+        Cell cell = {.text = ""};
+        g_array_append_val(sheet->columns, place.column);
+        if (!parse_cell(sheet, &place, &cell, error))
+            return false;
+        /* Without its quotes and its divider, a cell fits where it stood. */
+        if (cell.length > 0)
+            memcpy(start, cell.text, cell.length);
+        g_ptr_array_add(sheet->cells, trim(start, start + cell.length));
+        has_ended = cell.ends_row;
+    }
+    sheet->next_line = place.line;
+    return true;
 }
 
 bool

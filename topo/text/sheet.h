@@ -1,7 +1,7 @@
 /* CSV (RFC 4180) as spreadsheets save it: with commas, semicolons or tabs, titles above the
  * heading, empty rows, and numbers in the manner of any country.
  *
- * Cells are cut out of the text in place, so they last as long as it does. */
+ * libcsv splits the rows. Cells are stored over the text, so they last as long as it does. */
 #pragma once
 
 #include "topo/text/error.h"
@@ -12,10 +12,13 @@ typedef struct {
     GPtrArray *cells; /* its texts, without quotes and without blanks at their ends */
 
     GArray *columns; /* where each cell starts */
+    struct csv_parser *parser;
     char *unread;
     unsigned next_line;
 } Sheet;
 
+/* Whether a row is the heading. It is called for each top row with each divider, and must not keep
+ * the cells. */
 typedef bool SheetHeadingTest(const GPtrArray *cells, const void *data);
 
 /* Returns a sheet that stands on its heading: the first of its top rows that passes the test, with

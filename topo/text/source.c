@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum {
+    CTRL_Z = 0x1a
+};
+
 static GBytes *
 read_bytes(Place place, size_t max_bytes, GError **error)
 {
@@ -38,23 +42,10 @@ read_bytes(Place place, size_t max_bytes, GError **error)
     return NULL;
 }
 
-/* These formats start with ASCII, so zero bytes give UTF-16 away even without a mark. */
-static const char *
-wide_encoding(const guint8 *bytes, size_t size)
+static bool
+has_utf16_mark(const char *bytes, size_t size)
 {
-    if (size == 2 && memcmp(bytes, "\xff\xfe", 2) == 0)
-        return "UTF-16LE"; /* an empty file, as Notepad saves it */
-    if (size < 4)
-        return NULL;
-    if (memcmp(bytes, "\xff\xfe\0\0", 4) == 0)
-        return "UTF-32LE";
-    if (memcmp(bytes, "\0\0\xfe\xff", 4) == 0)
-        return "UTF-32BE";
-    if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
-        return "UTF-16LE";
-    if (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
-        return "UTF-16BE";
-    return NULL;
+    return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
 }
 
 static void
@@ -73,15 +64,12 @@ set_text(Source *source, const char *text, size_t size)
         else if (from + 1 == size || text[from + 1] != '\n')
             clean[length++] = '\n';
     }
-    /* DOS tools end a file with Ctrl-Z. */
-    if (length > 0 && clean[length - 1] == '\x1a')
-        length--;
     clean[length] = '\0';
     source->text = clean;
     source->length = length;
 }
 
-/* What a file that is no text is, by its first bytes; or NULL. */
+/* For the message alone: what kind of binary file starts with these bytes, or NULL. */
 static const char *
 name_binary(const char *text)
 {
@@ -98,10 +86,11 @@ name_binary(const char *text)
 }
 
 static bool
-check_utf8(const Source *source, GError **error)
+check_text(const Source *source, GError **error)
 {
     const char *bad = NULL;
-    if (g_utf8_validate_len(source->text, source->length, &bad))
+    if (g_utf8_validate_len(source->text, source->length, &bad) &&
+        (bad = strchr(source->text, CTRL_Z)) == NULL)
         return true;
 
     const char *kind = name_binary(source->text);
@@ -113,6 +102,12 @@ check_utf8(const Source *source, GError **error)
         place.line += *c == '\n';
         place.column = *c == '\n' ? 1 : place.column + 1;
     }
+    if (*bad == CTRL_Z)
+        return fail_at(error, place, "byte 0x1a is Ctrl-Z, with which DOS ends a file; delete it");
+    if (*bad == '\0')
+        return fail_at(error, place,
+                       "byte 0x00 is not text. The file may be UTF-32, or UTF-16 with no "
+                       "byte-order mark; save it as UTF-8");
     return fail_at(error, place, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
                    (unsigned)(guint8)*bad);
 }
@@ -129,18 +124,17 @@ source_peek(const char *path, size_t max_bytes, GError **error)
 
     gsize size = 0;
     const char *bytes = g_bytes_get_data(source->raw, &size);
-    const char *encoding = wide_encoding((const guint8 *)bytes, size);
     g_autofree char *converted = NULL;
-    if (encoding != NULL) {
-        converted = g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, &size, NULL);
+    if (has_utf16_mark(bytes, size)) {
+        converted = g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
         if (converted == NULL) {
-            error_set_at(error, place, "starts as %s but is not; save it as UTF-8", encoding);
+            error_set_at(error, place, "starts as UTF-16 but is not; save it as UTF-8");
             return NULL;
         }
         bytes = converted;
     }
     set_text(source, bytes, size);
-    return check_utf8(source, error) ? g_steal_pointer(&source) : NULL;
+    return check_text(source, error) ? g_steal_pointer(&source) : NULL;
 }
 
 Source *

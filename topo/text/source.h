@@ -1,4 +1,4 @@
-/* Text files as people save them.
+/* Text files: UTF-8, or UTF-16 with its byte-order mark.
  *
  * Every reader gets its input from here, so that byte-order marks, UTF-16, CRLF and size limits
  * are dealt with once. A Source keeps the bytes as they were, for copying beside results. */

@@ -1,8 +1,9 @@
 #include "config.h"
 
+#include "sim/document/json_writer.h"
+
 #include "sim/live/otlp/payload.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define ZLIB_CONST
@@ -103,17 +104,50 @@ source_clear(void *source)
     g_free(((Source *)source)->opening);
 }
 
-/* OTLP writes 64-bit integers as strings. */
-#define INTEGER "\"%" PRId64 "\""
-#define NUMBER_ATTRIBUTE(key) "{\"key\":\"" key "\",\"value\":{\"intValue\":" INTEGER "}}"
-#define WORD_ATTRIBUTE(key) "{\"key\":\"" key "\",\"value\":{\"stringValue\":\"%s\"}}"
+static void
+open_attribute(GString *out, const char *key)
+{
+    json_write_open(out, NULL, '{');
+    json_write_member(out, "key", text, key);
+    json_write_open(out, "value", '{');
+}
 
 static void
-add_source(GArray *sources, Source source, const char *attributes, ExportTimes times)
+write_number_attribute(GString *out, const char *key, int64_t number)
 {
+    open_attribute(out, key);
+    json_write_member(out, "intValue", int_as_text, number);
+    json_write_close_all(out, "}}");
+}
+
+static void
+write_text_attribute(GString *out, const char *key, const char *text)
+{
+    open_attribute(out, key);
+    json_write_member(out, "stringValue", text, text);
+    json_write_close_all(out, "}}");
+}
+
+/* `port` is the one that the source is or belongs to, or NULL for the whole switch. */
+static void
+add_source(GArray *sources, Source source, const json_t *port, ExportTimes times)
+{
+    GString *out = g_string_new(NULL);
+
+    json_write_open(out, "attributes", '[');
+    if (port != NULL) {
+        g_autofree char *role =
+            g_ascii_strdown(json_string_value(json_object_get(port, "role")), -1);
+        write_number_attribute(out, "port.id", field(port, "port"));
+        write_text_attribute(out, "port.role", role);
+        write_text_attribute(out, "port.mode", json_string_value(json_object_get(port, "mode")));
+    }
+    if (source.subject == OF_QUEUE)
+        write_number_attribute(out, "priority", field(source.state, "priority"));
+    json_write_close(out, ']');
     /* The wall clock may have been set back. */
-    source.opening = g_strdup_printf("{\"attributes\":[%s],\"timeUnixNano\":" INTEGER, attributes,
-                                     MAX(times.now, source.start));
+    json_write_member(out, "timeUnixNano", int_as_text, MAX(times.now, source.start));
+    source.opening = g_string_free(out, false);
     g_array_append_val(sources, source);
 }
 
@@ -122,18 +156,11 @@ add_port(GArray *sources, const json_t *port, ExportTimes times)
 {
     const json_t *queues = json_object_get(port, "queues");
     int64_t start = times.switch_started + field(port, "cleared_ns");
-    g_autofree char *role = g_ascii_strdown(json_string_value(json_object_get(port, "role")), -1);
-    g_autofree char *attributes = g_strdup_printf(
-        NUMBER_ATTRIBUTE("port.id") "," WORD_ATTRIBUTE("port.role") "," WORD_ATTRIBUTE("port.mode"),
-        field(port, "port"), role, json_string_value(json_object_get(port, "mode")));
 
-    add_source(sources, (Source){OF_PORT, port, .start = start}, attributes, times);
-    for (size_t i = 0; i < json_array_size(queues); i++) {
-        const json_t *queue = json_array_get(queues, i);
-        g_autofree char *own = g_strdup_printf("%s," NUMBER_ATTRIBUTE("priority"), attributes,
-                                               field(queue, "priority"));
-        add_source(sources, (Source){OF_QUEUE, queue, .start = start}, own, times);
-    }
+    add_source(sources, (Source){OF_PORT, port, .start = start}, port, times);
+    for (size_t i = 0; i < json_array_size(queues); i++)
+        add_source(sources, (Source){OF_QUEUE, json_array_get(queues, i), .start = start}, port,
+                   times);
 }
 
 static GArray *
@@ -152,76 +179,75 @@ find_sources(const json_t *telemetry, ExportTimes times)
         /* A sum over the ports starts anew when any of them does. */
         whole.start = MAX(whole.start, times.switch_started + field(port, "cleared_ns"));
     }
-    add_source(sources, whole, "", times);
+    add_source(sources, whole, NULL, times);
     return sources;
 }
 
-/* Before an item of a list. */
 static void
-separate(GString *text)
+write_point(GString *out, const Metric *metric, const Source *source)
 {
-    if (text->str[text->len - 1] != '[')
-        g_string_append_c(text, ',');
+    json_write_open(out, NULL, '{');
+    g_string_append(out, source->opening);
+    if (metric->instrument == COUNTER)
+        json_write_member(out, "startTimeUnixNano", int_as_text, source->start);
+    json_write_member(out, "asInt", int_as_text, metric->read(source->state, metric->key));
+    json_write_close(out, '}');
 }
 
 static void
-write_point(GString *text, const Metric *metric, const Source *source)
+write_metric(GString *out, const Metric *metric, const GArray *sources)
 {
-    separate(text);
-    g_string_append(text, source->opening);
-    if (metric->instrument == COUNTER)
-        g_string_append_printf(text, ",\"startTimeUnixNano\":" INTEGER, source->start);
-    g_string_append_printf(text, ",\"asInt\":" INTEGER "}",
-                           metric->read(source->state, metric->key));
-}
+    g_autofree char *name = g_strconcat("hicain.switch.", metric->name, NULL);
 
-static void
-write_metric(GString *text, const Metric *metric, const GArray *sources)
-{
-    separate(text);
-    g_string_append_printf(text,
-                           "{\"name\":\"hicain.switch.%s\",\"description\":\"%s\",\"unit\":\"%s\",",
-                           metric->name, metric->description, metric->unit);
-    if (metric->instrument == COUNTER)
-        g_string_append_printf(text, "\"sum\":{\"aggregationTemporality\":%d,\"isMonotonic\":true,",
-                               TEMPORALITY_CUMULATIVE);
-    else
-        g_string_append(text, "\"gauge\":{");
-    g_string_append(text, "\"dataPoints\":[");
+    json_write_open(out, NULL, '{');
+    json_write_member(out, "name", text, name);
+    json_write_member(out, "description", text, metric->description);
+    json_write_member(out, "unit", text, metric->unit);
+    json_write_open(out, metric->instrument == COUNTER ? "sum" : "gauge", '{');
+    if (metric->instrument == COUNTER) {
+        json_write_member(out, "aggregationTemporality", int, TEMPORALITY_CUMULATIVE);
+        json_write_member(out, "isMonotonic", flag, true);
+    }
+    json_write_open(out, "dataPoints", '[');
     for (unsigned i = 0; i < sources->len; i++)
         if (g_array_index(sources, Source, i).subject == metric->subject)
-            write_point(text, metric, &g_array_index(sources, Source, i));
-    g_string_append(text, "]}}");
+            write_point(out, metric, &g_array_index(sources, Source, i));
+    json_write_close_all(out, "]}}");
 }
 
-/* The only text that comes from the user, and so may need escapes. */
-static char *
-encode_resource(json_t *resource)
+static void
+write_resource(GString *out, json_t *resource)
 {
-    json_auto_t *attributes = json_array();
-
+    json_write_open(out, "resource", '{');
+    json_write_open(out, "attributes", '[');
     for (void *at = json_object_iter(resource); at != NULL;
          at = json_object_iter_next(resource, at))
-        json_array_append_new(attributes,
-                              json_pack("{ss s{sO}}", "key", json_object_iter_key(at), "value",
-                                        "stringValue", json_object_iter_value(at)));
-    return json_dumps(attributes, JSON_COMPACT);
+        write_text_attribute(out, json_object_iter_key(at),
+                             json_string_value(json_object_iter_value(at)));
+    json_write_close_all(out, "]}");
 }
 
 static char *
 encode_request(const json_t *telemetry, json_t *resource, ExportTimes times)
 {
     g_autoptr(GArray) sources = find_sources(telemetry, times);
-    g_autofree char *attributes = encode_resource(resource);
-    GString *text = g_string_new(NULL);
+    GString *out = g_string_new(NULL);
 
-    g_string_printf(text,
-                    "{\"resourceMetrics\":[{\"resource\":{\"attributes\":%s},\"scopeMetrics\":[{"
-                    "\"scope\":{\"name\":\"hicain.switch\",\"version\":\"%s\"},\"metrics\":[",
-                    attributes, PACKAGE_VERSION);
+    json_write_open(out, NULL, '{');
+    json_write_open(out, "resourceMetrics", '[');
+    json_write_open(out, NULL, '{');
+    write_resource(out, resource);
+    json_write_open(out, "scopeMetrics", '[');
+    json_write_open(out, NULL, '{');
+    json_write_open(out, "scope", '{');
+    json_write_member(out, "name", text, "hicain.switch");
+    json_write_member(out, "version", text, PACKAGE_VERSION);
+    json_write_close(out, '}');
+    json_write_open(out, "metrics", '[');
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-        write_metric(text, &metrics[i], sources);
-    return g_string_free(g_string_append(text, "]}]}]}"), false);
+        write_metric(out, &metrics[i], sources);
+    json_write_close_all(out, "]}]}]}");
+    return g_string_free(out, false);
 }
 
 static GBytes *

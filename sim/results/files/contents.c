@@ -1,7 +1,7 @@
 #include "sim/results/files/contents.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/engine/thread_pool.h"
 #include "sim/report/report.h"
 #include "sim/results/files/folder.h"

@@ -1,6 +1,6 @@
 #include "sim/results/files/folder.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/unlisted.h"
 
 #include <unistd.h>

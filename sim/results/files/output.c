@@ -1,7 +1,7 @@
 #include "sim/results/files/output.h"
 
-#include "sim/results/files/digits.h"
 #include "topo/memory.h"
+#include "topo/text/digits.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sim/results/files/ownership.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "topo/text/files_read.h"
 #include "topo/text/strings.h"
 

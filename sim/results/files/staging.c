@@ -1,6 +1,6 @@
 #include "sim/results/files/staging.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/draft_folder.h"
 #include "sim/results/files/moves.h"
 #include "topo/text/files_read.h"

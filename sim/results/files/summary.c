@@ -3,7 +3,7 @@
 
 #include "sim/results/files/writers.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/network/record/counters.h"
 #include "sim/network/subnet.h"
 #include "sim/results/flow_result.h"

@@ -1,7 +1,7 @@
 #include "sim/results/files/unlisted.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/report/report.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/files/single_file.h"

@@ -1,8 +1,8 @@
 #include "sim/scenario/operator/package.h"
 
 #include "sim/document/doc_yaml.h"
+#include "sim/document/fetch.h"
 #include "sim/document/values.h"
-#include "sim/import/fetch.h"
 #include "sim/scenario/operator/qos_keys.h"
 #include "sim/scenario/readers.h"
 

@@ -1,7 +1,7 @@
 /* Compares two jobs.csv, job by job. */
 #include "sim/study/diff/compare.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/folder.h"
 #include "sim/study/diff/table.h"
 

@@ -1,6 +1,6 @@
 #include "sim/study/sweep/attempt.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/folder.h"
 #include "sim/results/files/writers.h"
 #include "sim/study/sweep/record.h"

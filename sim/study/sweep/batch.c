@@ -1,6 +1,6 @@
 #include "sim/study/sweep/batch.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/study/sweep/attempt.h"
 #include "topo/memory.h"
 

@@ -3,7 +3,7 @@
 #include "sim/study/sweep/manifest.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/report/report.h"
 #include "sim/results/files/folder.h"
 #include "sim/study/sweep/precheck.h"

@@ -1,6 +1,6 @@
 #include "sim/study/sweep/pool.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "topo/memory.h"
 
 #include <errno.h>

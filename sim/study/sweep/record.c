@@ -1,6 +1,6 @@
 #include "sim/study/sweep/record.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/results/files/folder.h"
 #include "sim/study/joint.h"
 #include "sim/study/sweep/store.h"

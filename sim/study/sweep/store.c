@@ -1,6 +1,6 @@
 #include "sim/study/sweep/store.h"
 
-#include "sim/document/json_text.h"
+#include "sim/document/json_writer.h"
 #include "sim/report/report.h"
 #include "sim/results/files/ownership.h"
 #include "sim/results/files/single_file.h"

@@ -1,4 +1,4 @@
-#include "sim/import/fetch.h"
+#include "sim/document/fetch.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>

@@ -1,32 +1,10 @@
-#include "sim/scenario/unknown_key.h"
-
-#include "sim/scenario/infiniband.h"
-#include "sim/scenario/readers.h"
+#include "sim/document/unknown_key.h"
 
 #include <string.h>
 
 enum {
     DEEPEST_SEARCH = 3
 };
-
-/* Mappings that have readers of their own, so that their rows name no table. */
-static const struct {
-    const char *name;
-    const Setting *const *tables;
-} trees[] = {
-    {"topology", TABLES(topology_keys)}, {"switch", TABLES(SWITCH_TABLES)},
-    {"host", TABLES(HOST_TABLES)},       {"subnet", TABLES(subnet_keys)},
-    {"lanes", TABLES(lane_keys)},        {"live", TABLES(live_keys)},
-};
-
-static const Setting *const *
-tables_of_tree(const Setting *row)
-{
-    for (size_t i = 0; row->type == SETTING_TREE && i < G_N_ELEMENTS(trees); i++)
-        if (strcmp(row->name, trees[i].name) == 0)
-            return trees[i].tables;
-    return NULL;
-}
 
 static void
 add_once(GPtrArray *texts, const char *text)
@@ -44,8 +22,7 @@ find_paths(const Setting *const *tables, const char *prefix, const char *key, un
         for (const Setting *row = *tables; row->name != NULL; row++) {
             g_autofree char *path = g_strconcat(prefix, row->name, depth > 0 ? "." : "", NULL);
             if (depth > 0)
-                find_paths(row->section != NULL ? TABLES(row->section->settings)
-                                                : tables_of_tree(row),
+                find_paths(row->section != NULL ? TABLES(row->section->settings) : row->tree_tables,
                            path, key, depth - 1, paths);
             else if (strcmp(row->name, key) == 0)
                 add_once(paths, path);

@@ -1,4 +1,4 @@
-#include "sim/import/sheet_columns.h"
+#include "sim/scenario/sheet_columns.h"
 
 #include "sim/scenario/stage.h"
 #include "topo/text/notes.h"

@@ -1,9 +1,9 @@
-#include "sim/import/sheet_flows.h"
+#include "sim/scenario/sheet_flows.h"
 
 #include "sim/document/values.h"
 #include "sim/import/flow_file.h"
-#include "sim/import/sheet_columns.h"
 #include "sim/scenario/selector.h"
+#include "sim/scenario/sheet_columns.h"
 #include "topo/text/notes.h"
 
 #include <string.h>
