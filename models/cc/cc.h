@@ -13,6 +13,8 @@
 #include "models/core/setting.h"
 #include "models/core/telemetry.h"
 
+#include <glib.h>
+
 enum {
     CC_MAX_VARIABLES = 6
 };

@@ -9,24 +9,25 @@
 
 #include <stdbool.h>
 
-/* Timers that are due together run in this order, and before any port is served. */
+/* A kind's number is its precedence: of the timers that are due together, the lowest runs first,
+ * and all run before any port is served. Results depend on that order. The numbers mean nothing
+ * else, and leave room for new kinds. */
 typedef enum {
-    TIMER_PAUSE_EXPIRY,
-    TIMER_PAUSE_REFRESH,
-    TIMER_WATCHDOG,
-    TIMER_RX_BUFFER,
-    TIMER_STOP,
-    TIMER_START,
-    TIMER_GATE,
-    TIMER_TRIGGER,
-    TIMER_RETRY,
-    TIMER_PACE,
-    TIMER_CNP_INTERVAL,
-    TIMER_CNP_SEND,
-    /* The kinds from here on are those of subnet management. */
-    TIMER_AGENT,
-    TIMER_TRAP,
-    TIMER_MANAGER,
+    TIMER_PAUSE_EXPIRY = 10,
+    TIMER_PAUSE_REFRESH = 20,
+    TIMER_WATCHDOG = 30,
+    TIMER_RX_BUFFER = 40,
+    TIMER_STOP = 50,
+    TIMER_START = 60,
+    TIMER_GATE = 70,
+    TIMER_TRIGGER = 80,
+    TIMER_RETRY = 90,
+    TIMER_PACE = 100,
+    TIMER_CNP_INTERVAL = 110,
+    TIMER_CNP_SEND = 120,
+    TIMER_AGENT = 130,
+    TIMER_TRAP = 140,
+    TIMER_MANAGER = 150,
 } TimerKind;
 
 enum {
@@ -55,6 +56,13 @@ void agenda_move_epoch(Agenda *agenda, SimTime near);
 
 void agenda_add_timer(Agenda *agenda, SimTime time, TimerKind kind, uint32_t index);
 void agenda_pop_timer(Agenda *agenda, TimerKind *kind, uint32_t *index);
+
+/* There must be a timer. */
+static inline TimerKind
+agenda_first_timer_kind(const Agenda *agenda)
+{
+    return (TimerKind)(agenda->timers.items[0].tag >> 32);
+}
 
 static inline SimTime
 agenda_next(const Agenda *agenda)

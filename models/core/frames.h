@@ -7,7 +7,7 @@
 #include "models/core/packet.h"
 #include "models/core/vector.h"
 
-/* Sets a frame's handle apart from that of a telemetry record. */
+/* Sets a frame's handle apart from those of other attachments. */
 #define FRAME_HANDLE (UINT32_C(1) << 31)
 
 enum {

@@ -3,6 +3,8 @@ models_libmodels_a_SOURCES += \
 	%D%/agenda.h \
 	%D%/arrivals.c \
 	%D%/arrivals.h \
+	%D%/attachment.c \
+	%D%/attachment.h \
 	%D%/frames.c \
 	%D%/frames.h \
 	%D%/framing.h \
@@ -26,7 +28,6 @@ models_libmodels_a_SOURCES += \
 	%D%/random.h \
 	%D%/setting.h \
 	%D%/simtime.h \
-	%D%/telemetry.c \
 	%D%/telemetry.h \
 	%D%/vector.c \
 	%D%/vector.h

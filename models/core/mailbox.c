@@ -88,7 +88,7 @@ post_clear(Post *post)
     }
     g_free(post->proxies);
     g_free(post->outgoing.items);
-    telemetry_store_clear(&post->telemetry);
+    attachment_store_clear(&post->attachments);
 }
 
 Mailbox *
@@ -104,7 +104,7 @@ mailbox_toward(const Mailbox *own, Mailbox *target)
         **proxy = (Mailbox){.due = TIME_NEVER,
                             .roster = &post->outgoing,
                             .node = target->node,
-                            .telemetry = &post->telemetry};
+                            .attachments = &post->attachments};
     }
     return *proxy;
 }

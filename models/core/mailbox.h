@@ -5,8 +5,8 @@
  * nobody needs to look at idle nodes. */
 #pragma once
 
+#include "models/core/attachment.h"
 #include "models/core/packet.h"
-#include "models/core/telemetry.h"
 
 typedef VECTOR(uint32_t) Roster;
 typedef VECTOR(Packet) Packets;
@@ -17,7 +17,7 @@ typedef struct {
     Roster *roster;
     uint32_t node;
     bool on_roster;
-    TelemetryStore *telemetry;
+    AttachmentStore *attachments;
     struct FarMail *far; /* frames on long cables, kept out of the way until they are near */
     struct Post *post;   /* of the node's part; NULL unless the network is split */
 } __attribute__((aligned(64))) Mailbox;
@@ -28,7 +28,7 @@ typedef struct Post {
     Mailbox **proxies;       /* by node; made when first needed */
     uint32_t node_count;
     Roster outgoing; /* the proxies that hold mail */
-    TelemetryStore telemetry;
+    AttachmentStore attachments;
 } Post;
 
 void post_init(Post *post, const uint16_t *part_of, uint32_t node_count);

@@ -1,7 +1,5 @@
 #include "models/core/node.h"
 
-#include "models/rules/table.h"
-
 #include <string.h>
 
 static size_t
@@ -34,6 +32,7 @@ node_new(size_t size, const NodeOps *ops, const World *world, uint32_t id, uint3
         .ops = ops,
         .world = world,
         .id = id,
+        .first_port = store->taken,
         .loss_random = random_stream(world->seed, id, RANDOM_LOSS),
         .block = block,
     };
@@ -50,7 +49,7 @@ node_new(size_t size, const NodeOps *ops, const World *world, uint32_t id, uint3
     }
     world->mailboxes[id].node = id;
     world->mailboxes[id].due = TIME_NEVER;
-    world->mailboxes[id].telemetry = &node->telemetry;
+    world->mailboxes[id].attachments = &node->attachments;
     return node;
 }
 
@@ -68,7 +67,7 @@ tap_free(Tap *tap)
         }
     }
     g_free(tap->frames.items);
-    telemetry_store_clear(&tap->mads);
+    attachment_store_clear(&tap->mads);
     g_free(tap);
 }
 
@@ -79,16 +78,17 @@ node_free(Node *node)
         return;
     if (node->ops->clear != NULL)
         node->ops->clear(node);
+    for (const NodeFeature **feature = node->features; *feature != NULL; feature++)
+        if ((*feature)->clear != NULL)
+            (*feature)->clear(node);
     for (uint32_t i = 0; i < node->port_count; i++) {
         PortDetail *detail = node->ports[i].detail;
         g_free(detail->scripts.items);
         g_free(detail->drops);
-        g_free(detail->ib);
-        rule_table_free(detail->rules);
         tap_free(detail->tap);
     }
     mailbox_clear(&node->world->mailboxes[node->id]);
-    telemetry_store_clear(&node->telemetry);
+    attachment_store_clear(&node->attachments);
     g_free(node->agenda.timers.items);
     free(node->slots.items);
     g_free(node->spare_slots.items);
@@ -96,6 +96,40 @@ node_free(Node *node)
     g_free(node->holds.items);
     g_free(node->pfc_heard.items);
     g_free(node->block);
+}
+
+void
+node_add_feature(Node *node, const NodeFeature *feature)
+{
+    const NodeFeature **at = node->features;
+
+    while (*at != NULL && (*at)->stage < feature->stage)
+        at++;
+    if (*at == feature)
+        return;
+    g_assert(*at == NULL || (*at)->stage != feature->stage);
+    for (const NodeFeature **to = &node->features[FEATURE_STAGES - 1]; to > at; to--)
+        to[0] = to[-1];
+    *at = feature;
+    if (node->ops->with_features != NULL)
+        node->ops = node->ops->with_features;
+}
+
+bool
+node_features_depart(Node *node, Port *port, Packet *packet)
+{
+    for (const NodeFeature **feature = node->features; *feature != NULL; feature++)
+        if ((*feature)->depart != NULL && !(*feature)->depart(node, port, packet))
+            return false;
+    return true;
+}
+
+void
+node_features_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
+{
+    for (const NodeFeature **feature = node->features; *feature != NULL; feature++)
+        if ((*feature)->timer != NULL)
+            (*feature)->timer(node, kind, index, now);
 }
 
 void
@@ -135,7 +169,7 @@ node_drop(Node *node, Port *port, Direction direction, const Packet *packet, Dro
     node->last_activity = now;
     if (packet->kind == PACKET_SMP) {
         detail->counters.smps_lost++;
-        telemetry_release(&node->telemetry, packet->telemetry);
+        attachment_release(&node->attachments, packet->attachment);
         return;
     }
     if (packet->kind == PACKET_PFC) {
@@ -155,12 +189,12 @@ node_drop(Node *node, Port *port, Direction direction, const Packet *packet, Dro
     event.priority = packet->priority;
     event.connection = packet->connection;
     journal_add(&node->journal, event);
-    telemetry_release(&node->telemetry, packet->telemetry);
+    attachment_release(&node->attachments, packet->attachment);
 }
 
 void
 node_filter(Node *node, const Packet *packet)
 {
     node->ports[packet->port].detail->counters.rx_filtered++;
-    telemetry_release(&node->telemetry, packet->telemetry);
+    attachment_release(&node->attachments, packet->attachment);
 }

@@ -47,18 +47,47 @@ arrivals_at(Arrivals arrivals, uint32_t index)
     return &arrivals.packets[arrivals.keys[index] % (1U << ARRIVAL_INDEX_BITS)];
 }
 
-typedef struct {
-    /* Takes the arrivals, and does all else that is due before `until`. */
+/* What a driver calls. A node is given the table that suits its settings as it is built. */
+typedef struct NodeOps {
+    /* Receives the arrivals, and does all else that is due before `until`. No frame arrives at or
+     * after `until`, nor before that of the last call. It may change the packets. */
     void (*run)(Node *node, Arrivals arrivals, SimTime until);
-    /* A port's link has just gone down or come up. */
+    /* A port's link has just gone down or come up. Called between runs. */
     void (*link_changed)(Node *node, Port *port, SimTime now);
-    /* The world has new routes. */
+    /* The world has new routes. Called between runs. */
     void (*reroute)(Node *node, SimTime now);
-    /* Frees what it holds beyond the Node; may be NULL. */
+    /* Frees what it holds beyond the Node. May be NULL. */
     void (*clear)(Node *node);
-    /* Fetches what this mail will touch beyond the Node; may be NULL. */
+    /* Prefetches what this mail will touch beyond the Node, and changes nothing. May be NULL. */
     void (*prefetch)(const Node *node, const Packets *mail);
+    /* The table that replaces this one when the node gets a feature: its `run` offers each arrival
+     * to node_features_receive() first. NULL if this one does so already. */
+    const struct NodeOps *with_features;
 } NodeOps;
+
+/* The order in which features see a frame. A node has at most one feature at each stage. */
+typedef enum {
+    STAGE_FILTER,     /* may drop or re-mark a frame */
+    STAGE_DIVERT,     /* takes frames that are not the node's own business */
+    STAGE_LINK_LAYER, /* takes the place of the node's Ethernet receive path */
+    FEATURE_STAGES,
+} FeatureStage;
+
+/* Behaviour that only some nodes have, and that costs the others nothing. */
+typedef struct {
+    FeatureStage stage;
+    /* Sees each arrival that no earlier stage has taken. Returns true if it has taken the frame,
+     * and must then have called node_count_arrival(). Never NULL. */
+    bool (*receive)(Node *node, Packet *packet);
+    /* Sees, and may change, each frame that starts on a port with PORT_SCREENED. Returns false to
+     * have it dropped. NULL lets all pass. */
+    bool (*depart)(Node *node, Port *port, Packet *packet);
+    /* Gets each timer of a kind that the node itself does not know, and ignores those of other
+     * features. NULL if it sets none. */
+    void (*timer)(Node *node, TimerKind kind, uint32_t index, SimTime now);
+    /* Frees its state, as the node is freed. May be NULL. */
+    void (*clear)(Node *node);
+} NodeFeature;
 
 typedef struct {
     Packet packet;
@@ -66,8 +95,8 @@ typedef struct {
     uint32_t original; /* of a flooded copy: the slot that counts the copies left */
 } __attribute__((aligned(CACHE_LINE))) Slot;
 
-/* As `original`: the frame takes no room in the shared buffer, but holds credits. */
-#define SLOT_ON_CREDIT UINT32_MAX
+/* As `original`: the frame takes no room in the shared buffer; see SwitchHooks.release. */
+#define SLOT_UNBUFFERED UINT32_MAX
 
 /* The pauses of one port and priority that have one root and follow each other closely. */
 typedef struct {
@@ -96,9 +125,9 @@ struct Node {
     uint8_t used_priorities;
     bool tapped;
     bool keeps_pfc;
+    uint32_t first_port; /* the number of its port 0 among all ports of the network */
     SimTime last_activity;
-    SimTime sample_at;   /* when its driver next wants to look at it */
-    struct Agent *agent; /* NULL on Ethernet */
+    SimTime sample_at; /* when its driver next wants to look at it */
     const NodeOps *ops;
     PortDetail *details;
     Pauses *pauses;
@@ -106,9 +135,11 @@ struct Node {
     Journal journal;
     SimTime latency;
     Random loss_random;
-    TelemetryStore telemetry;
+    AttachmentStore attachments;
     VECTOR(Hold) holds;
     VECTOR(Event) pfc_heard; /* every PFC frame, with no cap, if it keeps them */
+    const NodeFeature *features[FEATURE_STAGES + 1]; /* by stage, with no gaps; ended by NULL */
+    struct Agent *agent; /* the state of a feature; only its own folder looks at it */
     void *block;
 };
 
@@ -120,6 +151,26 @@ typedef enum {
 /* `size` is that of the structure that starts with the Node. Its ports have no cables yet. */
 void *node_new(size_t size, const NodeOps *ops, const World *world, uint32_t id, uint32_t ports);
 void node_free(Node *node);
+
+/* Call it between runs. Adding a feature a second time does nothing. */
+void node_add_feature(Node *node, const NodeFeature *feature);
+
+/* Each of these calls that function of the node's features, by stage. */
+bool node_features_depart(Node *node, Port *port, Packet *packet);
+void node_features_timer(Node *node, TimerKind kind, uint32_t index, SimTime now);
+
+/* The node must have a feature. */
+HOT bool
+node_features_receive(Node *node, Packet *packet)
+{
+    const NodeFeature *const *feature = node->features;
+
+    do {
+        if ((*feature)->receive(node, packet))
+            return true;
+    } while (*++feature != NULL);
+    return false;
+}
 
 /* Slots start at cache lines, so their vector grows only through these. */
 void node_reserve_slots(Node *node, uint32_t count);
@@ -204,9 +255,13 @@ node_wake_port(Node *node, Port *port, SimTime now)
                         agenda_wake_key(&node->agenda, port->index, MAX(now, port->free_at)));
 }
 
+/* The parts of NodeOps.run. None may be NULL. */
 typedef struct {
+    /* A frame arrives, at its `time`. The packet may be changed, but not kept. */
     void (*receive)(Node *node, Packet *packet);
+    /* The port is free, and had work when it was last looked at. Starts at most one frame. */
     void (*serve)(Node *node, Port *port, SimTime now);
+    /* A timer is due. It may be stale, as timers are never cancelled. */
     void (*timer)(Node *node, TimerKind kind, uint32_t index, SimTime now);
 } NodeHandlers;
 

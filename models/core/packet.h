@@ -20,17 +20,24 @@ enum {
          name##_left != 0 && ((name) = (unsigned)__builtin_ctz(name##_left), true);                \
          name##_left &= name##_left - 1)
 
+/* A kind's number is its class plus a number from 0 to 7, so one bit test tells the class, and a
+ * set of kinds fits a 32-bit mask. */
+enum {
+    KIND_FORWARD = 0,   /* goes from a connection's sender to its receiver */
+    KIND_REPLY = 8,     /* goes the other way */
+    KIND_UNQUEUED = 16, /* belongs to no priority, and never enters a switch's queues */
+};
+
 typedef enum {
-    PACKET_DATA, /* part of an RDMA WRITE */
-    PACKET_DATAGRAM,
-    PACKET_REAL, /* any frame from a real endpoint, but for PFC */
-    PACKET_ACK,
-    PACKET_NAK,
-    PACKET_CNP,
-    /* The kinds from here on are never queued or forwarded. */
-    PACKET_PFC, /* or, on InfiniBand, a flow control packet */
-    PACKET_SMP,
-    PACKET_SIGNAL, /* not a frame: one host tells another that a dependency is met */
+    PACKET_DATA = KIND_FORWARD + 0, /* part of an RDMA WRITE */
+    PACKET_DATAGRAM = KIND_FORWARD + 1,
+    PACKET_REAL = KIND_FORWARD + 2, /* any frame from a real endpoint, but for PFC */
+    PACKET_ACK = KIND_REPLY + 0,
+    PACKET_NAK = KIND_REPLY + 1,
+    PACKET_CNP = KIND_REPLY + 2,
+    PACKET_PFC = KIND_UNQUEUED + 0, /* a frame of the port's flow control: a pause, or credit */
+    PACKET_SMP = KIND_UNQUEUED + 1,
+    PACKET_SIGNAL = KIND_UNQUEUED + 2, /* no frame: a host tells another that a dependency is met */
 } PacketKind;
 
 enum {
@@ -91,9 +98,15 @@ typedef struct {
         uint16_t slid; /* an SMP's */
         uint32_t gate; /* a signal's */
     };
-    uint32_t telemetry; /* a handle into the holder's store, or to a real frame, or 0 */
-    uint16_t size;      /* bytes without FCS */
-    uint16_t port;      /* by which it enters the node that holds it */
+    /* A handle to what does not fit here (see attachment.h), or 0. The kind says which it is. */
+    union {
+        uint32_t attachment; /* any of the three, for code that only copies or releases it */
+        uint32_t telemetry;  /* of data and its replies: the records of the hops so far */
+        uint32_t mad;        /* of an SMP: its management datagram */
+        uint32_t frame;      /* of a real frame: its bytes */
+    };
+    uint16_t size; /* bytes without FCS */
+    uint16_t port; /* by which it enters the node that holds it */
     /* InfiniBand's fields stand in the place of Ethernet's, and its lane is the priority. */
     union {
         uint16_t source_port;
@@ -120,13 +133,13 @@ _Static_assert(sizeof(Packet) == 48, "a packet is copied several times on each h
 static inline bool
 packet_is_forwarded(const Packet *packet)
 {
-    return packet->kind < PACKET_PFC;
+    return !(packet->kind & KIND_UNQUEUED);
 }
 
 static inline bool
 packet_is_reply(const Packet *packet)
 {
-    return packet->kind >= PACKET_ACK;
+    return packet->kind & KIND_REPLY;
 }
 
 /* What its tag says, if it has one. That stays when a port's map changes its priority. */

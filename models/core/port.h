@@ -30,9 +30,9 @@ enum {
     PORT_ROUNDS = 1 << 0,
     PORT_LOSES = 1 << 1,
     PORT_TAPPED = 1 << 2,
-    PORT_CREDITS = 1 << 3,
+    PORT_REPORTS_SENT = 1 << 3, /* to FlowControl.sent */
     PORT_CUTS_THROUGH = 1 << 4, /* the switch at its far end does */
-    PORT_INSPECTS = 1 << 5,
+    PORT_SCREENED = 1 << 5,     /* by NodeFeature.depart */
 };
 
 typedef struct {
@@ -45,10 +45,10 @@ typedef struct {
     uint32_t turn; /* when it last went first among simultaneous arrivals */
     uint16_t index;
     uint16_t peer_port;
-    uint8_t backlog;     /* priorities with something to send */
-    uint8_t held;        /* priorities that may not send: paused, or all while the link is down */
-    uint8_t pausing;     /* priorities that this port keeps paused at its peer */
-    uint8_t pfc_pending; /* priorities that the next PFC frame speaks of */
+    uint8_t backlog; /* priorities with something to send */
+    uint8_t held;    /* priorities that may not send: paused, or all while the link is down */
+    uint8_t pausing; /* priorities that this port keeps paused at its peer */
+    uint8_t control_pending; /* not 0 if flow control has a frame to send; PFC: its priorities */
     uint8_t ever_paused;
     uint8_t special;
     uint8_t sending; /* the queue of the latest frame; PRIORITIES for a PFC frame */
@@ -121,13 +121,13 @@ typedef struct {
     uint32_t frame_cap;
     uint64_t frames_left_out;
     bool only_pfc;
-    TelemetryStore mads; /* of the SMPs among the frames */
+    AttachmentStore mads; /* of the SMPs among the frames */
     QueueWatch *watches[PRIORITIES];
 } Tap;
 
 typedef struct {
-    uint64_t pfc_pause_sent;
     uint64_t pfc_pause_received;
+    uint64_t pfc_pause_sent;
     uint64_t pfc_resume_sent;
     uint64_t pfc_resume_received;
     uint64_t rx_drops;
@@ -142,11 +142,12 @@ typedef struct {
     uint64_t smps_lost;
 } PortCounters;
 
-/* Its first line and one more for the priority are all that a PFC frame touches. */
+/* Its first line and one more for the priority are all that a pause touches as it arrives. */
 typedef struct PortDetail {
     bool up : 1;
     bool inactive : 1; /* is up, but may send no data yet */
-    bool blocked : 1;  /* a real endpoint takes nothing for now */
+    bool blocked : 1;  /* the far end takes nothing for now */
+    bool external : 1; /* the cable leaves the simulation, so its far end may ignore pauses */
     uint8_t paused;
     uint8_t storming; /* priorities that a faulty port pauses, whatever its buffer holds */
     uint32_t stride;  /* of `pauses`, from one priority to the next */
@@ -155,6 +156,7 @@ typedef struct PortDetail {
     SimTime pfc_delay; /* the cable's, plus the peer's response time */
     Alarm expiry;
     Alarm refresh;
+    const struct FlowControl *flow_control; /* NULL if the port has no cable */
     PortCounters counters;
     int64_t headroom_bytes; /* for each lossless priority */
     int64_t nominal_bps;
@@ -167,10 +169,11 @@ typedef struct PortDetail {
     VECTOR(LossScript) scripts;
     uint64_t (*drops)[DROP_CAUSES]; /* by priority; NULL until the first */
     Tap *tap;
+    int64_t unbuffered_bytes; /* came in by this port, and wait outside the shared buffer */
+    /* The state of features. Only their own folders look at it. */
     struct RuleTable *rules;
     struct IbPort *ib;
-    struct Edge *edge; /* at both ends of a real endpoint's cable */
-    int64_t lid_bytes; /* came in by this port, and wait to leave by a static LFT */
+    struct Edge *edge;
 } __attribute__((aligned(64))) PortDetail;
 
 static inline PauseTimer *
@@ -188,7 +191,7 @@ port_request(const Port *port, unsigned priority)
 static inline bool
 port_has_work(const Port *port)
 {
-    return (port->pfc_pending | (port->backlog & ~port->held)) != 0;
+    return (port->control_pending | (port->backlog & ~port->held)) != 0;
 }
 
 /* Whether a new frame can leave at once, passing nothing that waits. */

@@ -67,7 +67,8 @@ HOT void
 prefetch_third(const Node *node, const Mailbox *mailbox, SimTime until)
 {
     if (node->agenda.timer_at < until &&
-        node->agenda.timers.items[0].tag >> 32 <= TIMER_PAUSE_REFRESH) {
+        (agenda_first_timer_kind(&node->agenda) == TIMER_PAUSE_EXPIRY ||
+         agenda_first_timer_kind(&node->agenda) == TIMER_PAUSE_REFRESH)) {
         uint32_t port = (uint32_t)node->agenda.timers.items[0].tag;
         __builtin_prefetch(&node->ports[port], 1);
         __builtin_prefetch(&node->details[port], 1);

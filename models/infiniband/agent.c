@@ -40,7 +40,7 @@ transmit(Node *node, unsigned number, Packet smp, SimTime now)
     if (port != NULL)
         credits_send_management(node, port, &smp, now);
     else
-        telemetry_release(&node->telemetry, smp.telemetry);
+        attachment_release(&node->attachments, smp.mad);
 }
 
 static void
@@ -169,13 +169,13 @@ send_trap(Node *node, SimTime now)
 }
 
 void
-agent_timer(Node *node, TimerKind kind, SimTime now)
+agent_timer(Node *node, TimerKind kind, uint32_t index G_GNUC_UNUSED, SimTime now)
 {
     if (kind == TIMER_AGENT)
         answer_first(node, now);
     else if (kind == TIMER_MANAGER)
         manager_timer(node->agent->manager, now);
-    else if (alarm_rings(&node->agent->trap_alarm, now))
+    else if (kind == TIMER_TRAP && alarm_rings(&node->agent->trap_alarm, now))
         send_trap(node, now);
 }
 

@@ -39,7 +39,7 @@ void agent_free(Agent *agent);
 
 /* Takes an SMP, or a flow control packet. */
 void agent_receive(Node *node, const Packet *smp);
-void agent_timer(Node *node, TimerKind kind, SimTime now);
+void agent_timer(Node *node, TimerKind kind, uint32_t index, SimTime now);
 void agent_link_changed(Node *node, Port *port, SimTime now);
 
 /* Forgets all that a manager has set, as a switch does when it reboots. */

@@ -1,5 +1,6 @@
 #include "models/infiniband/credits.h"
 
+#include "models/port/flow_control.h"
 #include "models/port/link.h"
 #include "models/port/pause_root.h"
 #include "models/port/pfc.h"
@@ -9,6 +10,8 @@
 enum {
     LEAST_BUFFER_BYTES = 64 << 10
 };
+
+static const FlowControl flow_control_credits;
 
 static uint32_t
 largest_blocks(const Node *node)
@@ -30,7 +33,8 @@ credits_attach(Node *node, Port *port)
     }
     detail->ib = g_new0(IbPort, 1);
     detail->ib->buffer_blocks = (uint32_t)(bytes / BLOCK_BYTES);
-    port->special |= PORT_CREDITS;
+    detail->flow_control = &flow_control_credits;
+    port->special |= PORT_REPORTS_SENT;
     credits_set_state(node, port, PORT_INIT, 0);
     for (unsigned lane = 0; lane < PRIORITIES; lane++)
         detail->ib->lanes[lane].advertised = MIN(detail->ib->buffer_blocks, MOST_CREDIT_BLOCKS);
@@ -56,7 +60,7 @@ note_control_work(Node *node, Port *port, SimTime now)
 {
     const IbPort *ib = port->detail->ib;
 
-    port->pfc_pending = ib->owed | (ib->management_head != 0);
+    port->control_pending = ib->owed | (ib->management_head != 0);
     node_wake_port(node, port, now);
 }
 
@@ -81,7 +85,7 @@ has_credit(const Node *node, const LaneCredit *credit)
     return credit->limit - credit->sent >= largest_blocks(node);
 }
 
-void
+static void
 credits_spend(Node *node, Port *port, const Packet *packet, SimTime now)
 {
     LaneCredit *credit = &port->detail->ib->lanes[packet->priority];
@@ -181,9 +185,10 @@ credits_arrive(Node *node, const Packet *packet, bool holds, const Port *egress)
 }
 
 void
-credits_release(Node *node, const Packet *packet, unsigned lane, const Port *egress, SimTime now)
+credits_release(Node *node, const Packet *packet, const Port *egress, SimTime now)
 {
     Port *port = &node->ports[packet->port];
+    unsigned lane = packet->ingress_lane;
 
     node_queue(node, packet->port, lane)->shared_bytes -= blocks_of(packet->size) * BLOCK_BYTES;
     review(node, port, lane, root_of(node, port, lane, egress, packet->priority), now);
@@ -230,7 +235,8 @@ credits_send_management(Node *node, Port *port, const Packet *smp, SimTime now)
     note_control_work(node, port, now);
 }
 
-void
+/* Sends an SMP, or else a flow control packet. */
+static void
 credits_send_control(Node *node, Port *port, SimTime now)
 {
     IbPort *ib = port->detail->ib;
@@ -250,5 +256,42 @@ credits_send_control(Node *node, Port *port, SimTime now)
         mailbox_post(port->peer, &update, port->free_at + port->detail->cable_delay,
                      port->peer_port);
     }
-    port->pfc_pending = ib->owed | (ib->management_head != 0);
+    port->control_pending = ib->owed | (ib->management_head != 0);
 }
+
+static unsigned
+select_lane(Port *port, unsigned ready)
+{
+    return arbiter_pick(&port->detail->ib->arbiter, port->config->lanes, ready);
+}
+
+static void
+charge_lane(Port *port, unsigned ready G_GNUC_UNUSED, unsigned lane G_GNUC_UNUSED,
+            uint32_t wire_bytes)
+{
+    arbiter_charge(&port->detail->ib->arbiter, wire_bytes - VCRC_BYTES);
+}
+
+/* The packet had credit, so it has room, and credits_arrive() has counted it. */
+static bool
+hold_packet(Node *node G_GNUC_UNUSED, const Packet *packet G_GNUC_UNUSED,
+            int64_t lossy_bytes G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void
+release_packet(Node *node, const Packet *packet, SimTime now)
+{
+    credits_release(node, packet, NULL, now);
+}
+
+static const FlowControl flow_control_credits = {
+    .send = credits_send_control,
+    .sent = credits_spend,
+    .select = select_lane,
+    .charge = charge_lane,
+    .hold = hold_packet,
+    .release = release_packet,
+    .is_captured = false, /* decoders take flow control packets for malformed ones */
+};

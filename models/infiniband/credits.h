@@ -56,21 +56,16 @@ void credits_prime(Port *port, const Port *peer);
 void credits_set_state(Node *node, Port *port, PortState state, SimTime now);
 void credits_link_changed(Node *node, Port *port, SimTime now);
 
-/* The sending side. */
-void credits_spend(Node *node, Port *port, const Packet *packet, SimTime now);
+/* Takes a flow control packet from the peer. */
 void credits_receive(Node *node, const Packet *update);
 
 /* The receiving side. Every packet is counted as it arrives, and held if it has to wait. `egress`
  * is the port that it waits for, or NULL if the node itself is slow. */
 void credits_arrive(Node *node, const Packet *packet, bool holds, const Port *egress);
-void credits_release(Node *node, const Packet *packet, unsigned lane, const Port *egress,
-                     SimTime now);
+void credits_release(Node *node, const Packet *packet, const Port *egress, SimTime now);
 
 /* Whether that many bytes, held for good, leave the peer without credit. */
 bool credits_exhausted_by(const Node *node, const Port *port, int64_t held_bytes);
 
 /* Queues an SMP, which is dropped if the link is down or too many wait. */
 void credits_send_management(Node *node, Port *port, const Packet *smp, SimTime now);
-
-/* Sends an SMP or else a flow control packet, on a port that is free. */
-void credits_send_control(Node *node, Port *port, SimTime now);

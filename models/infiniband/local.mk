@@ -9,6 +9,8 @@ models_libmodels_a_SOURCES += \
 	%D%/discovery.c \
 	%D%/lanes.c \
 	%D%/lanes.h \
+	%D%/link_layer.c \
+	%D%/link_layer.h \
 	%D%/manager.c \
 	%D%/manager.h \
 	%D%/phases.h \

@@ -48,11 +48,8 @@ smp_wrap(Node *node, const Mad *mad, uint16_t slid, uint16_t dlid)
     Packet smp = {.kind = PACKET_SMP, .size = SMP_PACKET_BYTES, .dlid = dlid, .ttl = SMP_MAX_HOPS};
 
     smp.slid = slid;
-    smp.telemetry = telemetry_new(&node->telemetry, 0);
-    Telemetry *record = telemetry_get(&node->telemetry, smp.telemetry);
-    /* A full count has the whole record copied from hop to hop. */
-    record->hop_count = TELEMETRY_MAX_HOPS;
-    memcpy(record->mad, mad->bytes, MAD_BYTES);
+    smp.mad = attachment_new(&node->attachments, MAD_HANDLE);
+    memcpy(attachment_get(&node->attachments, smp.mad)->mad, mad->bytes, MAD_BYTES);
     return smp;
 }
 
@@ -61,7 +58,7 @@ smp_unwrap(Node *node, const Packet *smp)
 {
     Mad mad;
 
-    memcpy(mad.bytes, telemetry_get(&node->telemetry, smp->telemetry)->mad, MAD_BYTES);
-    telemetry_release(&node->telemetry, smp->telemetry);
+    memcpy(mad.bytes, attachment_get(&node->attachments, smp->mad)->mad, MAD_BYTES);
+    attachment_release(&node->attachments, smp->mad);
     return mad;
 }

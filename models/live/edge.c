@@ -3,6 +3,7 @@
 
 #include "models/infiniband/credits.h"
 #include "models/live/responder.h"
+#include "models/live/static_lft.h"
 #include "models/port/link.h"
 #include "models/port/queue.h"
 #include "models/wire/bytes.h"
@@ -23,6 +24,7 @@ edge_attach(Edge *edge, Outside *outside, Host *host, Port *port, Switch *sw)
         .wire_free_at = -TIME_NEVER / 2,
     };
     port->detail->edge = edge->switch_port->detail->edge = edge;
+    port->detail->external = edge->switch_port->detail->external = true;
     port->special &= ~PORT_CUTS_THROUGH;
     link_set_rate(edge->switch_port, port->detail->rate_bps);
 }
@@ -74,7 +76,7 @@ encode(Edge *edge, const Packet *packet)
 static uint32_t
 settle_bytes(FrameStore *frames, const Packet *packet)
 {
-    uint32_t handle = packet->telemetry;
+    uint32_t handle = packet->frame;
     const Frame *frame = frames_get(frames, handle);
     if (packet->flags & PACKET_BY_LID)
         return handle;
@@ -85,7 +87,7 @@ settle_bytes(FrameStore *frames, const Packet *packet)
         return handle;
     if (frame->references > 1) {
         handle = frames_add(frames, frame->bytes, frame->length);
-        frames_release(frames, packet->telemetry);
+        frames_release(frames, packet->frame);
     }
     wire_rewrite(frames_get(frames, handle)->bytes, &header, packet);
     return handle;
@@ -140,10 +142,10 @@ deliver(Edge *edge, const Packet *packet)
     edge->outbox_bytes += frame->length;
 }
 
-bool
-edge_intercept(Host *host, Packet *packet)
+static bool
+receive_at_host(Node *node, Packet *packet)
 {
-    Node *node = &host->node;
+    Host *host = (Host *)node;
     Edge *edge = node->ports[packet->port].detail->edge;
 
     if (packet->kind != PACKET_REAL) {
@@ -165,4 +167,68 @@ edge_intercept(Host *host, Packet *packet)
     else
         responder_take(host, packet);
     return true;
+}
+
+static bool
+receive_at_switch(Node *node, Packet *packet)
+{
+    if (packet->kind != PACKET_REAL || !(packet->flags & PACKET_BY_LID))
+        return false;
+    node_count_arrival(node, packet);
+    static_lft_forward((Switch *)node, packet);
+    return true;
+}
+
+/* A real endpoint may stop reading for good. Lossy frames for it get only half of their account, so
+ * that the rest of their port's traffic goes on. Returns how many ports remain. */
+static uint32_t
+pass_stuck_endpoints(Switch *sw, uint16_t *ports, uint32_t count, const Packet *packet,
+                     unsigned group)
+{
+    Node *node = &sw->node;
+    const PortConfig *config = node->ports[packet->port].config;
+    uint32_t open = 0;
+
+    if ((config->lossless >> group & 1) ||
+        node_queue(node, packet->port, group)->shared_bytes <=
+            buffer_threshold(config, false, sw->buffer.free_bytes) / 2)
+        return count;
+    for (uint32_t i = 0; i < count; i++) {
+        Port *egress = &node->ports[ports[i]];
+        Packet copy = *packet;
+        /* The last copy to go takes the frame's bytes with it. */
+        copy.attachment = open == 0 && i + 1 == count ? packet->attachment : 0;
+        if (egress->detail->blocked)
+            node_drop(node, egress, OUTBOUND, &copy, DROP_BUFFER_FULL, packet->time);
+        else
+            ports[open++] = ports[i];
+    }
+    return open;
+}
+
+static bool
+carries_ethernet(const Port *port)
+{
+    return port_carries(port, false);
+}
+
+static const NodeFeature host_feature = {.stage = STAGE_DIVERT, .receive = receive_at_host};
+static const NodeFeature switch_feature = {.stage = STAGE_DIVERT, .receive = receive_at_switch};
+
+static const SwitchHooks switch_hooks = {
+    .release = static_lft_release,
+    .narrow = pass_stuck_endpoints,
+    .may_bridge_to = carries_ethernet,
+};
+
+void
+outside_add_node(Outside *outside, Node *node)
+{
+    node->attachments.frames = &outside->frames;
+    if (outside->graph->nodes[node->id].kind == NODE_HOST) {
+        node_add_feature(node, &host_feature);
+    } else if (!outside->graph->infiniband) {
+        node_add_feature(node, &switch_feature);
+        switch_set_hooks((Switch *)node, &switch_hooks);
+    }
 }

@@ -48,6 +48,9 @@ typedef struct Outside {
     bool keeps_digests;
 } Outside;
 
+/* Prepares a node for real frames, which may reach any node of the network. */
+void outside_add_node(Outside *outside, Node *node);
+
 void edge_attach(Edge *edge, Outside *outside, Host *host, Port *port, Switch *sw);
 void outside_clear(Outside *outside);
 
@@ -69,10 +72,6 @@ void edge_set_blocked(Edge *edge, bool blocked, SimTime now);
 
 /* The first `count` frames of the outbox have been passed on, or given up. */
 void edge_empty_outbox(Edge *edge, uint32_t count);
-
-/* Sees each frame before a host of a live network does, and returns true if that is the end of it.
- */
-bool edge_intercept(Host *host, Packet *packet);
 
 /* The descriptor of a real Ethernet frame that `node` sends. It takes over the handle. */
 Packet edge_describe(const Outside *outside, uint32_t node, uint32_t handle);

@@ -43,7 +43,7 @@ int64_t
 edge_room(const Edge *edge)
 {
     const Port *port = edge->switch_port;
-    int64_t room = STATIC_LFT_PORT_BYTES - port->detail->lid_bytes;
+    int64_t room = STATIC_LFT_PORT_BYTES - port->detail->unbuffered_bytes;
 
     if (on_infiniband(edge)) {
         room = HOST_QUEUE_BYTES;
@@ -91,7 +91,7 @@ real_packet(const Outside *outside, uint32_t node, uint32_t handle)
         .connection = NO_CONNECTION,
         .origin = node,
         .dst = GRAPH_NONE,
-        .telemetry = handle,
+        .frame = handle,
         .size = frames_get(&outside->frames, handle)->length,
         .kind = PACKET_REAL,
     };
@@ -117,7 +117,7 @@ edge_describe(const Outside *outside, uint32_t node, uint32_t handle)
 static void
 send_copy(Edge *edge, Packet packet, uint32_t dst, SimTime now)
 {
-    frames_get(&edge->outside->frames, packet.telemetry)->references++;
+    frames_get(&edge->outside->frames, packet.frame)->references++;
     packet.dst = dst;
     send_to_switch(edge, &packet, now);
 }
@@ -127,7 +127,7 @@ static void
 send_routed(Edge *edge, const Packet *packet, SimTime now)
 {
     Outside *outside = edge->outside;
-    const Frame *frame = frames_get(&outside->frames, packet->telemetry);
+    const Frame *frame = frames_get(&outside->frames, packet->frame);
     Ethernet header = wire_read_ethernet(frame->bytes, frame->length);
     const FdbEntry *owner = fdb_find(&outside->owners, header.dst, 0, now);
     uint32_t dst = owner != NULL ? outside->edges[owner->port].host->node.id
@@ -141,7 +141,7 @@ send_routed(Edge *edge, const Packet *packet, SimTime now)
             send_copy(edge, *packet, other->host->node.id, now);
     if (dst != GRAPH_NONE && dst != edge->host->node.id)
         send_copy(edge, *packet, dst, now);
-    frames_release(&outside->frames, packet->telemetry);
+    frames_release(&outside->frames, packet->frame);
 }
 
 /* MAC control frames end at the link, and this switch knows only PFC among them. */

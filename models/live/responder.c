@@ -98,7 +98,7 @@ void
 responder_take(Host *host, const Packet *packet)
 {
     Outside *outside = host->node.world->outside;
-    const Frame *frame = frames_get(&outside->frames, packet->telemetry);
+    const Frame *frame = frames_get(&outside->frames, packet->frame);
 
     if (!(packet->flags & PACKET_BY_LID)) {
         Ethernet header = wire_read_ethernet(frame->bytes, frame->length);
@@ -108,5 +108,5 @@ responder_take(Host *host, const Packet *packet)
         }
         answer(host, packet, frame, &header);
     }
-    frames_release(&outside->frames, packet->telemetry);
+    frames_release(&outside->frames, packet->frame);
 }

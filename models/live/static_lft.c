@@ -29,7 +29,7 @@ find_egress(Switch *sw, const Packet *packet, DropCause *cause)
     uint32_t port = static_lft_get(sw, packet->dlid);
 
     if (port != GRAPH_NONE && sw->bridge != NULL)
-        port = bridge_member(sw->bridge, &sw->router, &sw->node, packet, port);
+        port = bridge_member(sw->bridge, &sw->router, packet, port);
     *cause = DROP_NO_ROUTE;
     if (port == GRAPH_NONE || port == packet->port || !sw->node.ports[port].detail->up)
         return NULL;
@@ -68,10 +68,18 @@ static_lft_forward(Switch *sw, Packet *packet)
     } else if (port_is_clear(egress, packet->time, packet->priority)) {
         link_send(node, egress, packet->priority, packet, packet->time);
     } else if (ingress->detail->edge == NULL &&
-               ingress->detail->lid_bytes >= STATIC_LFT_PORT_BYTES) {
+               ingress->detail->unbuffered_bytes >= STATIC_LFT_PORT_BYTES) {
         node_drop(node, ingress, INBOUND, packet, DROP_BUFFER_FULL, packet->time);
     } else {
-        ingress->detail->lid_bytes += packet->size;
-        queue_push(node, egress, packet->priority, packet, packet->time)->original = SLOT_ON_CREDIT;
+        ingress->detail->unbuffered_bytes += packet->size;
+        queue_push(node, egress, packet->priority, packet, packet->time)->original =
+            SLOT_UNBUFFERED;
     }
+}
+
+void
+static_lft_release(Node *node, const Packet *packet, const Port *egress G_GNUC_UNUSED,
+                   SimTime now G_GNUC_UNUSED)
+{
+    node->details[packet->port].unbuffered_bytes -= packet->size;
 }

@@ -16,3 +16,6 @@ void static_lft_set(Switch *sw, uint16_t lid, uint32_t port);
 uint32_t static_lft_get(const Switch *sw, uint32_t lid);
 
 void static_lft_forward(Switch *sw, Packet *packet);
+
+/* This is SwitchHooks.release. */
+void static_lft_release(Node *node, const Packet *packet, const Port *egress, SimTime now);

@@ -1,18 +1,15 @@
 #include "models/nic/host.h"
 
 #include "models/core/prefetch.h"
-#include "models/infiniband/agent.h"
-#include "models/live/edge.h"
 #include "models/nic/gates.h"
 #include "models/nic/receiver.h"
 #include "models/nic/recovery.h"
 #include "models/nic/rx_buffer.h"
 #include "models/nic/sender.h"
-#include "models/port/ets.h"
+#include "models/port/flow_control.h"
 #include "models/port/link.h"
 #include "models/port/pfc.h"
 #include "models/port/queue.h"
-#include "models/rules/inspect.h"
 #include "topo/routing/routes.h"
 
 #include <string.h>
@@ -134,14 +131,36 @@ host_serve(Node *node, Port *port, SimTime now)
 {
     unsigned ready = port->backlog & ~port->held;
 
-    if (G_UNLIKELY(port->pfc_pending != 0)) {
-        (node->agent != NULL ? credits_send_control : pfc_send)(node, port, now);
+    if (G_UNLIKELY(port->control_pending != 0)) {
+        port->detail->flow_control->send(node, port, now);
     } else if (G_LIKELY(ready != 0)) {
-        unsigned priority = ets_select(port, ready);
+        unsigned priority = port_select(port, ready);
         uint32_t size = serve_priority((Host *)node, port, priority, now);
         if (size > 0)
-            ets_charge(port, ready, priority, size + node->gap_bytes);
+            port_charge(port, ready, priority, size + node->gap_bytes);
     }
+}
+
+HOT void
+deliver(Host *host, Packet *packet)
+{
+    Node *node = &host->node;
+
+    if (G_UNLIKELY(packet->dst != node->id)) {
+        node_filter(node, packet);
+    } else if (packet_is_reply(packet)) {
+        sender_hear(host, packet);
+    } else if (G_LIKELY(rx_buffer_is_idle(host, packet->port))) {
+        receiver_take(host, packet, packet->time);
+    } else {
+        rx_buffer_add(host, packet);
+    }
+}
+
+void
+host_deliver(Host *host, Packet *packet)
+{
+    deliver(host, packet);
 }
 
 HOT void
@@ -153,25 +172,10 @@ host_receive(Node *node, Packet *packet)
         if (packet->kind == PACKET_SIGNAL)
             gates_fire(host, packet->gate, packet->time);
         else
-            (node->agent != NULL ? agent_receive : pfc_receive)(node, packet);
+            pfc_receive(node, packet);
         return;
     }
-    if (G_UNLIKELY(node->agent != NULL)) {
-        packet->ingress_lane = packet->priority;
-        credits_arrive(node, packet,
-                       packet->dst == node->id && !packet_is_reply(packet) &&
-                           !rx_buffer_is_idle(host, packet->port),
-                       NULL);
-    }
-    if (G_UNLIKELY(packet->dst != node->id)) {
-        node_filter(node, packet);
-    } else if (packet_is_reply(packet)) {
-        sender_hear(host, packet);
-    } else if (G_LIKELY(rx_buffer_is_idle(host, packet->port))) {
-        receiver_take(host, packet, packet->time);
-    } else {
-        rx_buffer_add(host, packet);
-    }
+    deliver(host, packet);
 }
 
 static void
@@ -215,7 +219,7 @@ host_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
         receiver_send_cnp(host, index, now);
         break;
     default:
-        agent_timer(node, kind, now);
+        node_features_timer(node, kind, index, now);
     }
 }
 
@@ -225,35 +229,18 @@ host_run(Node *node, Arrivals arrivals, SimTime until)
     node_run(node, arrivals, until, (NodeHandlers){host_receive, host_serve, host_timer});
 }
 
-static void
-host_receive_live(Node *node, Packet *packet)
+HOT void
+host_receive_with_features(Node *node, Packet *packet)
 {
-    if (!edge_intercept((Host *)node, packet))
+    if (!node_features_receive(node, packet))
         host_receive(node, packet);
 }
 
 static void
-host_run_live(Node *node, Arrivals arrivals, SimTime until)
+host_run_with_features(Node *node, Arrivals arrivals, SimTime until)
 {
-    node_run(node, arrivals, until, (NodeHandlers){host_receive_live, host_serve, host_timer});
-}
-
-static void
-host_receive_inspected(Node *node, Packet *packet)
-{
-    if (packet_is_forwarded(packet) && !(packet->flags & PACKET_BY_LID) &&
-        !inspect_delivery(node, packet)) {
-        node_count_arrival(node, packet);
-        node_drop(node, &node->ports[packet->port], INBOUND, packet, DROP_RULE, packet->time);
-    } else if (node->world->outside == NULL || !edge_intercept((Host *)node, packet)) {
-        host_receive(node, packet);
-    }
-}
-
-static void
-host_run_inspected(Node *node, Arrivals arrivals, SimTime until)
-{
-    node_run(node, arrivals, until, (NodeHandlers){host_receive_inspected, host_serve, host_timer});
+    node_run(node, arrivals, until,
+             (NodeHandlers){host_receive_with_features, host_serve, host_timer});
 }
 
 /* Moves each queue pair to the port that it would now choose. */
@@ -318,18 +305,28 @@ host_prefetch(const Node *node, const Packets *mail)
     }
 }
 
-static const NodeOps host_ops = {host_run, host_link_changed, host_reroute, host_clear,
-                                 host_prefetch};
-static const NodeOps live_host_ops = {host_run_live, host_link_changed, host_reroute, host_clear};
-static const NodeOps inspecting_ops = {host_run_inspected, host_link_changed, host_reroute,
-                                       host_clear};
+static const NodeOps host_ops_with_features = {
+    .run = host_run_with_features,
+    .link_changed = host_link_changed,
+    .reroute = host_reroute,
+    .clear = host_clear,
+    .prefetch = host_prefetch,
+};
+
+static const NodeOps host_ops = {
+    .run = host_run,
+    .link_changed = host_link_changed,
+    .reroute = host_reroute,
+    .clear = host_clear,
+    .prefetch = host_prefetch,
+    .with_features = &host_ops_with_features,
+};
 
 Host *
 host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config,
          QpTable *qp_table)
 {
-    Host *host = node_new(sizeof(Host) + ports * sizeof(HostPort),
-                          world->outside != NULL ? &live_host_ops : &host_ops, world, id, ports);
+    Host *host = node_new(sizeof(Host) + ports * sizeof(HostPort), &host_ops, world, id, ports);
 
     host->node.latency = config->latency;
     host->ports = (HostPort *)(host + 1);
@@ -343,12 +340,4 @@ host_start(Host *host)
 {
     host->next_start = host->node.world->workload->first_start[host->node.id];
     gates_plan_start(host);
-}
-
-void
-host_inspect(Host *host)
-{
-    host->node.ops = &inspecting_ops;
-    for (uint32_t port = 0; port < host->node.port_count; port++)
-        host->node.ports[port].special |= PORT_INSPECTS;
 }

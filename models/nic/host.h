@@ -64,8 +64,8 @@ Host *host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig
                QpTable *qp_table);
 void host_start(Host *host);
 
-/* From now on it sorts each frame by its port's map, and applies flow rules. */
-void host_inspect(Host *host);
+/* Takes a frame that the link layer has counted and passed: data, a reply, or a flood's copy. */
+void host_deliver(Host *host, Packet *packet);
 
 /* The port that a connection leaves by: the one it names, or one of those nearest to its
  * destination. GRAPH_NONE if none leads there. */

@@ -145,7 +145,7 @@ rate_hear(Host *host, Sender *sender, const Packet *reply, uint32_t newly_acked)
         ops->on_cnp(cc, reply->time);
     if (ops->on_ack != NULL && reply->kind != PACKET_CNP) {
         const Telemetry *telemetry =
-            reply->telemetry != 0 ? telemetry_get(&host->node.telemetry, reply->telemetry) : NULL;
+            reply->telemetry != 0 ? telemetry_get(&host->node.attachments, reply->telemetry) : NULL;
         ops->on_ack(cc, &(CcAck){reply->time, rtt, sender->acked_psn, newly_acked, sender->next_psn,
                                  marked, telemetry});
     }

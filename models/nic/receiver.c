@@ -1,6 +1,7 @@
 #include "models/nic/receiver.h"
 
 #include "models/nic/gates.h"
+#include "models/port/flow_control.h"
 
 enum {
     REPLY_TTL = 64
@@ -103,7 +104,7 @@ acknowledge(Host *host, Receiver *receiver, const Packet *packet, PacketKind kin
         ack.flags |= PACKET_ECHOES_CE;
     }
     if (G_UNLIKELY(packet->telemetry != 0)) {
-        const Telemetry *telemetry = telemetry_get(&host->node.telemetry, packet->telemetry);
+        const Telemetry *telemetry = telemetry_get(&host->node.attachments, packet->telemetry);
         ack.telemetry = packet->telemetry;
         ack.size += telemetry->hop_count * telemetry->hop_bytes;
     }
@@ -201,7 +202,8 @@ receiver_take(Host *host, const Packet *packet, SimTime now)
         return;
     }
     receiver->port = packet->port;
-    if ((packet->tos & ECN_MASK) == ECN_CE && host->node.agent == NULL)
+    if ((packet->tos & ECN_MASK) == ECN_CE &&
+        host->node.ports[packet->port].detail->flow_control->carries_ecn)
         note_mark(host, receiver, packet->connection, now);
 
     if (G_UNLIKELY(packet->psn < receiver->expected_psn) && starts_again(host, receiver, packet))
@@ -217,5 +219,5 @@ receiver_take(Host *host, const Packet *packet, SimTime now)
     if (answers)
         acknowledge(host, receiver, packet, answer, now);
     else
-        telemetry_release(&host->node.telemetry, packet->telemetry);
+        attachment_release(&host->node.attachments, packet->telemetry);
 }

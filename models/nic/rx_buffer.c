@@ -1,7 +1,7 @@
 #include "models/nic/rx_buffer.h"
 
-#include "models/infiniband/credits.h"
 #include "models/nic/receiver.h"
+#include "models/port/flow_control.h"
 #include "models/port/pfc.h"
 
 static void
@@ -35,17 +35,11 @@ rx_buffer_add(Host *host, const Packet *packet)
     Node *node = &host->node;
     Port *port = &node->ports[packet->port];
     List *line = &host->ports[packet->port].rx_buffer;
-    Queue *account = node_queue(node, packet->port, packet->priority);
-    bool lossless = port->config->lossless >> packet->priority & 1;
 
-    /* Credits have done the accounting on InfiniBand. */
-    if (node->agent == NULL &&
-        account->shared_bytes >= (lossless ? INT32_MAX : host->config.rx_buffer.xoff)) {
+    if (!port->detail->flow_control->hold(node, packet, host->config.rx_buffer.xoff)) {
         node_drop(node, port, INBOUND, packet, DROP_RECEIVER_FULL, packet->time);
         return;
     }
-    account->shared_bytes += node->agent == NULL ? packet->size : 0;
-    account->peak_held_bytes = MAX(account->peak_held_bytes, account->shared_bytes);
     node_append(node, &line->head, &line->tail, packet);
     if (line->head == line->tail)
         start_on_first(host, packet->port, packet->time);
@@ -60,10 +54,7 @@ rx_buffer_finish(Host *host, unsigned port, SimTime now)
     Packet packet = node_take_first(node, &line->head, &line->tail)->packet;
 
     node->last_activity = now;
-    if (node->agent != NULL)
-        credits_release(node, &packet, packet.priority, NULL, now);
-    else
-        node_queue(node, port, packet.priority)->shared_bytes -= packet.size;
+    node->ports[port].detail->flow_control->release(node, &packet, now);
     if (line->head != 0)
         start_on_first(host, port, now);
     rx_buffer_review(host, &node->ports[port], now);

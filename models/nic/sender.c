@@ -164,7 +164,7 @@ prepare_reliable(Host *host, Sender *sender, Packet *packet, SimTime now)
             recovery_restart_timer(host, sender, now);
     }
     if (G_UNLIKELY(cc->ops->uses_telemetry))
-        packet->telemetry = telemetry_new(&host->node.telemetry, (uint32_t)cc->hop_bytes);
+        packet->telemetry = telemetry_new(&host->node.attachments, (uint32_t)cc->hop_bytes);
 }
 
 uint32_t
@@ -236,7 +236,7 @@ sender_hear(Host *host, const Packet *reply)
         }
         sender_update(host, sender, now);
     }
-    telemetry_release(&host->node.telemetry, reply->telemetry);
+    attachment_release(&host->node.attachments, reply->telemetry);
 }
 
 static void

@@ -1,7 +1,5 @@
 #include "models/port/ets.h"
 
-#include "models/infiniband/credits.h"
-
 static const uint8_t equal_weights[PRIORITIES] = {1, 1, 1, 1, 1, 1, 1, 1};
 
 /* Picks one of several contenders, topping their credit up by as many rounds as it takes. */
@@ -57,11 +55,8 @@ members(const EtsConfig *config, unsigned ready, unsigned tc)
 }
 
 unsigned
-ets_select_among(Port *port, unsigned ready)
+ets_select(Port *port, unsigned ready)
 {
-    if (port->special & PORT_CREDITS)
-        return arbiter_pick(&port->detail->ib->arbiter, port->config->lanes, ready);
-
     const EtsConfig *config = &port->config->ets;
     EtsState *state = &port->detail->ets;
     unsigned classes = contending_classes(config, ready);
@@ -73,15 +68,11 @@ ets_select_among(Port *port, unsigned ready)
 }
 
 void
-ets_charge_contended(Port *port, unsigned ready, unsigned priority, uint32_t wire_bytes)
+ets_charge(Port *port, unsigned ready, unsigned priority, uint32_t wire_bytes)
 {
     const EtsConfig *config = &port->config->ets;
     unsigned tc = config->prio_to_tc[priority];
 
-    if (port->special & PORT_CREDITS) {
-        arbiter_charge(&port->detail->ib->arbiter, wire_bytes - VCRC_BYTES);
-        return;
-    }
     if (contending_classes(config, ready) != 1U << tc)
         port->detail->ets.class_credit[tc] -= (int32_t)wire_bytes;
     if (members(config, ready, tc) != 1U << priority)

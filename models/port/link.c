@@ -1,8 +1,7 @@
 #include "models/port/link.h"
 
-#include "models/infiniband/credits.h"
+#include "models/port/flow_control.h"
 #include "models/port/tap.h"
-#include "models/rules/inspect.h"
 
 #include <string.h>
 
@@ -19,6 +18,7 @@ link_attach(Node *node, Port *port, const Node *peer, const Port *peer_port,
     if (node->world->framing.round_down_to != 0)
         port->special |= PORT_ROUNDS;
     detail->up = true;
+    detail->flow_control = &flow_control_pfc;
     detail->nominal_bps = config->rate_bps;
     detail->cable_delay = config->delay;
     detail->pfc_delay = config->delay + peer_port->config->pfc.response_time;
@@ -32,7 +32,7 @@ link_set_rate(Port *port, int64_t rate_bps)
     port->detail->rate_bps = rate_bps;
     port->byte_time = byte_time_at(rate_bps);
     /* With no rate, a pause would take no time. */
-    bool unpaced = port->detail->edge != NULL && rate_bps == UNPACED_BPS;
+    bool unpaced = port->detail->external && rate_bps == UNPACED_BPS;
     port->detail->pause_byte_time = unpaced ? byte_time_at(GBPS(1)) : port->byte_time;
 }
 
@@ -97,10 +97,10 @@ link_send_slowly(Node *node, Port *port, const Packet *packet, SimTime delay, Si
     Packet changed;
 
     port->free_at = now + framing_time(&node->world->framing, port->byte_time, packet->size);
-    if (port->special & PORT_INSPECTS) {
+    if (port->special & PORT_SCREENED) {
         changed = *packet;
         packet = &changed;
-        if (!inspect_departure(node, port, &changed)) {
+        if (!node_features_depart(node, port, &changed)) {
             node_drop(node, port, OUTBOUND, packet, DROP_RULE, now);
             return;
         }
@@ -115,14 +115,14 @@ link_send_slowly(Node *node, Port *port, const Packet *packet, SimTime delay, Si
     SimTime usable = port->free_at;
     if (link_cuts_through(port) && packet_is_forwarded(packet))
         usable = MIN(usable, now + link_header_time(&node->world->framing, port));
-    if ((port->special & PORT_CREDITS) && packet_is_forwarded(packet))
-        credits_spend(node, port, packet, now);
+    if ((port->special & PORT_REPORTS_SENT) && packet_is_forwarded(packet))
+        port->detail->flow_control->sent(node, port, packet, now);
 
     Packet *posted = mailbox_post(port->peer, packet, usable + delay, port->peer_port);
-    if (packet->telemetry != 0) {
-        posted->telemetry =
-            telemetry_copy(port->peer->telemetry, &node->telemetry, packet->telemetry);
-        telemetry_release(&node->telemetry, packet->telemetry);
+    if (packet->attachment != 0) {
+        posted->attachment =
+            attachment_copy(port->peer->attachments, &node->attachments, packet->attachment);
+        attachment_release(&node->attachments, packet->attachment);
     }
 }
 

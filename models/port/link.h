@@ -65,7 +65,7 @@ HOT void
 link_send(Node *node, Port *port, unsigned priority, const Packet *packet, SimTime now)
 {
     link_count_departure(node, port, priority, packet);
-    if (G_UNLIKELY(port->special | packet->telemetry)) {
+    if (G_UNLIKELY(port->special | packet->attachment)) {
         link_send_slowly(node, port, packet, port->delay, now);
         return;
     }

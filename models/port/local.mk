@@ -1,6 +1,8 @@
 models_libmodels_a_SOURCES += \
 	%D%/ets.c \
 	%D%/ets.h \
+	%D%/flow_control.c \
+	%D%/flow_control.h \
 	%D%/link.c \
 	%D%/link.h \
 	%D%/pause_root.c \

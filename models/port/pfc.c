@@ -115,7 +115,7 @@ ask(Node *node, Port *port, unsigned priority, int64_t quanta, SimTime now)
     if (!port->detail->up)
         return;
     port_request(port, priority)->quanta = (uint16_t)quanta;
-    port->pfc_pending |= 1U << priority;
+    port->control_pending |= 1U << priority;
     node_wake_port(node, port, now);
 }
 
@@ -227,11 +227,11 @@ pfc_send(Node *node, Port *port, SimTime now)
     PortDetail *detail = port->detail;
     Packet frame = {
         .kind = PACKET_PFC,
-        .flags = port->pfc_pending,
+        .flags = port->control_pending,
         .size = (uint16_t)node->world->framing.pfc_bytes,
     };
 
-    FOR_EACH_PRIORITY (priority, port->pfc_pending) {
+    FOR_EACH_PRIORITY (priority, port->control_pending) {
         PauseRequest *request = port_request(port, priority);
         frame.pfc.quanta[priority] = request->quanta;
         if (request->quanta != 0)
@@ -248,7 +248,7 @@ pfc_send(Node *node, Port *port, SimTime now)
     unsigned pausing = pausing_priorities(&frame);
     detail->counters.pfc_pause_sent += pausing != 0;
     detail->counters.pfc_resume_sent += pausing != frame.flags;
-    port->pfc_pending = 0;
+    port->control_pending = 0;
     port->sending = PRIORITIES;
     link_send_slowly(node, port, &frame, detail->pfc_delay, now);
 }
@@ -259,7 +259,7 @@ pfc_reset(Node *node, Port *port, SimTime now)
     pfc_lift(node, port, ALL_PRIORITIES, now);
     node->pausing_count -= (uint32_t)__builtin_popcount(port->pausing);
     port->pausing = 0;
-    port->pfc_pending = 0;
+    port->control_pending = 0;
 }
 
 void

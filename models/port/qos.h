@@ -4,11 +4,12 @@
  * With no map all three are one number, the priority: a tagged frame's PCP, or else DSCP / 8. */
 #pragma once
 
-#include "models/core/port_config.h"
+#include "models/core/port.h"
 
 enum {
     DSCP_VALUES = 64,
     QOS_CLASSES = 16,
+    QUEUE_BY_MAP = -1,
 };
 
 typedef enum {
@@ -33,6 +34,13 @@ typedef struct {
     uint8_t tos;
 } Marking;
 
+/* How a port sorted a frame that came in. */
+typedef struct {
+    uint8_t class;
+    uint8_t group;
+    int queue; /* that overrides the egress port's map, or QUEUE_BY_MAP */
+} Sorting;
+
 extern const QosMap qos_default;
 
 static inline const QosMap *
@@ -49,6 +57,13 @@ static inline unsigned
 qos_queue(const PortConfig *config, Marking marking)
 {
     return qos_of(config)->class_to_queue[qos_class(config, marking)];
+}
+
+static inline unsigned
+qos_queue_at(const Port *egress, Sorting sorting)
+{
+    return sorting.queue != QUEUE_BY_MAP ? (unsigned)sorting.queue
+                                         : qos_of(egress->config)->class_to_queue[sorting.class];
 }
 
 /* The queues that a pause of these priorities stops. Both are masks. */

@@ -1,5 +1,7 @@
 #include "models/port/tap.h"
 
+#include "models/port/flow_control.h"
+
 static Tap *
 tap_of(Node *node, Port *port)
 {
@@ -28,10 +30,11 @@ tap_watch(Node *node, Port *port, unsigned priority)
 }
 
 static void
-keep_frame(const Node *node, Tap *tap, const Packet *packet, SimTime time, bool outbound)
+keep_frame(const Node *node, const Port *port, const Packet *packet, SimTime time, bool outbound)
 {
-    /* Decoders take InfiniBand's flow control packets for malformed ones. */
-    if (node->agent != NULL && packet->kind == PACKET_PFC)
+    Tap *tap = port->detail->tap;
+
+    if (packet->kind == PACKET_PFC && !port->detail->flow_control->is_captured)
         return;
     if (tap->frame_cap == 0 || (tap->only_pfc && packet->kind != PACKET_PFC))
         return;
@@ -43,14 +46,15 @@ keep_frame(const Node *node, Tap *tap, const Packet *packet, SimTime time, bool 
     *frame = (TappedFrame){*packet, outbound};
     frame->packet.time = time;
     if (packet->kind == PACKET_SMP || packet->kind == PACKET_REAL)
-        frame->packet.telemetry = telemetry_copy(&tap->mads, &node->telemetry, packet->telemetry);
+        frame->packet.attachment =
+            attachment_copy(&tap->mads, &node->attachments, packet->attachment);
 }
 
 void
 tap_outbound(const Node *node, Port *port, const Packet *packet, SimTime now)
 {
     Tap *tap = port->detail->tap;
-    keep_frame(node, tap, packet, now, true);
+    keep_frame(node, port, packet, now, true);
     if (packet_is_forwarded(packet) && tap->watches[port->sending] != NULL)
         histogram_add(&tap->watches[port->sending]->wait, now - packet->time, 1);
 }
@@ -64,7 +68,7 @@ tap_inbound(const Node *node, const Packet *packet)
 
     /* A node is handed a frame once it can act on it; the stamp is when the frame came in. */
     SimTime lag = packet->kind == PACKET_PFC ? port->config->pfc.response_time : node->latency;
-    keep_frame(node, port->detail->tap, packet, packet->time - lag, false);
+    keep_frame(node, port, packet, packet->time - lag, false);
 }
 
 void

@@ -1,5 +1,7 @@
 #include "models/rules/inspect.h"
 
+#include "models/port/queue.h"
+#include "models/switch/switch.h"
 #include "models/wire/encode.h"
 #include "models/wire/parse.h"
 
@@ -10,6 +12,14 @@ enum {
     PCP_SHIFT = 5,
 };
 
+_Static_assert((int)RULE_UNSET == (int)QUEUE_BY_MAP, "a fate's queue is copied to a Sorting");
+
+static bool
+is_ethernet_data(const Packet *packet)
+{
+    return packet_is_forwarded(packet) && !(packet->flags & PACKET_BY_LID);
+}
+
 static const Connection *
 connection_of(const Node *node, const Packet *packet)
 {
@@ -19,7 +29,7 @@ connection_of(const Node *node, const Packet *packet)
 static Frame *
 frame_of(const Node *node, const Packet *packet)
 {
-    return frames_get(node->telemetry.frames, packet->telemetry);
+    return frames_get(node->attachments.frames, packet->frame);
 }
 
 Marking
@@ -46,7 +56,7 @@ inspect_sort(const Node *node, Packet *packet, const Fate *fate)
     if (fate->queue != RULE_UNSET)
         sorting.group = (uint8_t)fate->queue;
     packet_set_pcp(packet, packet_pcp(packet));
-    packet->priority = (uint8_t)inspect_queue_at(ingress, sorting);
+    packet->priority = (uint8_t)qos_queue_at(ingress, sorting);
     return sorting;
 }
 
@@ -83,15 +93,16 @@ retag(Node *node, Packet *packet, unsigned pcp)
     if (!inspect_marking(node, packet).is_tagged)
         return;
     if (frame->references > 1) {
-        uint32_t shared = packet->telemetry;
-        packet->telemetry = frames_add(node->telemetry.frames, frame->bytes, frame->length);
-        frames_release(node->telemetry.frames, shared);
+        uint32_t shared = packet->frame;
+        packet->frame = frames_add(node->attachments.frames, frame->bytes, frame->length);
+        frames_release(node->attachments.frames, shared);
         frame = frame_of(node, packet);
     }
     frame->bytes[TCI_AT] = (uint8_t)(pcp << PCP_SHIFT | frame->bytes[TCI_AT] % (1U << PCP_SHIFT));
 }
 
-Fate
+/* Tries the port's rules, counts their hits, and makes their changes to the frame's header. */
+static Fate
 inspect_apply_rules(Node *node, Port *port, Direction direction, Packet *packet)
 {
     RuleTable *table = port->detail->rules;
@@ -133,7 +144,9 @@ addressed_function(const Node *node, const Packet *packet)
     return end->is_on_vf ? end->vf : FUNCTION_PF;
 }
 
-bool
+/* Applies a host's rules to a frame that has come, and counts it for its function. False if it is
+ * to be dropped. */
+static bool
 inspect_delivery(Node *node, Packet *packet)
 {
     Port *port = &node->ports[packet->port];
@@ -160,12 +173,83 @@ give_own_pcp(const Node *node, Packet *packet)
         packet->pcp = profile->pcp;
 }
 
-bool
+static bool
 inspect_departure(Node *node, Port *port, Packet *packet)
 {
-    if (!packet_is_forwarded(packet) || (packet->flags & PACKET_BY_LID))
+    if (!is_ethernet_data(packet))
         return true;
     if (packet->kind != PACKET_REAL)
         give_own_pcp(node, packet);
     return !inspect_apply_rules(node, port, OUTBOUND, packet).drops;
+}
+
+/* A frame is counted and captured as it came, before rules change it. */
+static bool
+receive_at_switch(Node *node, Packet *packet)
+{
+    if (!is_ethernet_data(packet))
+        return false;
+
+    Port *ingress = &node->ports[packet->port];
+    Sorting sorting = inspect_sort(node, packet, &FATE_UNSET);
+    node->used_priorities |= 1U << packet->priority;
+    node_count_arrival(node, packet);
+    if (ingress->detail->rules != NULL) {
+        Fate fate = inspect_apply_rules(node, ingress, INBOUND, packet);
+        if (fate.drops) {
+            node_drop(node, ingress, INBOUND, packet, DROP_RULE, packet->time);
+            return true;
+        }
+        if (fate.function != RULE_UNSET || fate.queue != RULE_UNSET || fate.mark != RULE_UNSET)
+            rule_table_deliver(ingress->detail->rules, &fate, FUNCTION_PF, packet->size);
+        sorting = inspect_sort(node, packet, &fate);
+    }
+    node->used_priorities |= 1U << sorting.group;
+    switch_forward((Switch *)node, packet, &sorting);
+    return true;
+}
+
+static bool
+receive_at_host(Node *node, Packet *packet)
+{
+    if (!is_ethernet_data(packet) || inspect_delivery(node, packet))
+        return false;
+    node_count_arrival(node, packet);
+    node_drop(node, &node->ports[packet->port], INBOUND, packet, DROP_RULE, packet->time);
+    return true;
+}
+
+static void
+free_tables(Node *node)
+{
+    for (uint32_t port = 0; port < node->port_count; port++)
+        rule_table_free(node->details[port].rules);
+}
+
+static const NodeFeature host_feature = {
+    .stage = STAGE_FILTER,
+    .receive = receive_at_host,
+    .depart = inspect_departure,
+    .clear = free_tables,
+};
+
+static const NodeFeature switch_feature = {
+    .stage = STAGE_FILTER,
+    .receive = receive_at_switch,
+    .depart = inspect_departure,
+    .clear = free_tables,
+};
+
+void
+inspect_host(Node *node)
+{
+    node_add_feature(node, &host_feature);
+    for (uint32_t port = 0; port < node->port_count; port++)
+        node->ports[port].special |= PORT_SCREENED;
+}
+
+void
+inspect_switch(Node *node)
+{
+    node_add_feature(node, &switch_feature);
 }

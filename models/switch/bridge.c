@@ -1,7 +1,7 @@
 #include "models/switch/bridge.h"
 
-#include "models/live/edge.h"
 #include "models/wire/address.h"
+#include "models/wire/parse.h"
 #include "models/workload/workload.h"
 
 Bridge *
@@ -130,8 +130,7 @@ bridge_set_neighbour(Bridge *bridge, const Node *node, uint32_t port, uint64_t n
 }
 
 uint32_t
-bridge_member(const Bridge *bridge, Router *router, const Node *node, const Packet *packet,
-              uint32_t port)
+bridge_member(const Bridge *bridge, Router *router, const Packet *packet, uint32_t port)
 {
     uint32_t bundle = bridge->bundle_of[port];
     PortGroup live = bridge->bundles[bundle];
@@ -139,27 +138,27 @@ bridge_member(const Bridge *bridge, Router *router, const Node *node, const Pack
         return GRAPH_NONE;
 
     const uint16_t *members = &bridge->members[live.first];
-    return members[router_balance(router, node, members, live.count, packet)];
+    return members[router_balance(router, members, live.count, packet)];
 }
 
 static uint32_t
 add_egress(Bridge *bridge, Router *router, const Node *node, const Packet *packet, unsigned vlan,
            uint32_t bundle, uint32_t count)
 {
-    uint32_t port = bridge_member(bridge, router, node, packet, bundle);
+    uint32_t port = bridge_member(bridge, router, packet, bundle);
     if (port == GRAPH_NONE)
         return count;
 
     bridge->egress[count] = (uint16_t)port;
     return count + (port_carries_vlan(&node->ports[port], vlan) &&
-                    (node->world->outside == NULL || port_carries(&node->ports[port], false)));
+                    (bridge->may_leave_by == NULL || bridge->may_leave_by(&node->ports[port])));
 }
 
 static Ethernet
 addresses_of(const Node *node, const Packet *packet)
 {
     if (packet->kind == PACKET_REAL) {
-        const Frame *frame = frames_get(node->telemetry.frames, packet->telemetry);
+        const Frame *frame = frames_get(node->attachments.frames, packet->frame);
         return wire_read_ethernet(frame->bytes, frame->length);
     }
 

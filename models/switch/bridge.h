@@ -19,8 +19,9 @@ typedef struct {
     uint16_t *bundle_of;  /* by port */
     PortGroup *bundles;   /* by lowest port: the members that are up */
     uint16_t *members;
-    bool *blocked;    /* by port */
-    uint16_t *egress; /* the result of bridge_forward() */
+    bool (*may_leave_by)(const Port *port); /* NULL if frames may leave by any */
+    bool *blocked;                          /* by port */
+    uint16_t *egress;                       /* the result of bridge_forward() */
 } Bridge;
 
 Bridge *bridge_new(const Node *node, FdbConfig config);
@@ -34,8 +35,7 @@ void bridge_set_neighbour(Bridge *bridge, const Node *node, uint32_t port, uint6
                           SimTime now);
 
 /* The member of a port's bundle that the frame takes; GRAPH_NONE if it may not leave that way. */
-uint32_t bridge_member(const Bridge *bridge, Router *router, const Node *node, const Packet *packet,
-                       uint32_t port);
+uint32_t bridge_member(const Bridge *bridge, Router *router, const Packet *packet, uint32_t port);
 
 /* Fills `egress` and returns how many ports the frame leaves by. If there are none, the frame has
  * been counted as dropped or filtered. */

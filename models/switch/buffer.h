@@ -78,7 +78,7 @@ buffer_admit(Buffer *buffer, const Port *ingress, Queue *account, const Packet *
     }
     /* A real endpoint may ignore the pause, and is then held back by not being read. */
     if (!lossless || (account->headroom_bytes + room > ingress->detail->headroom_bytes &&
-                      ingress->detail->edge == NULL))
+                      !ingress->detail->external))
         return REFUSE;
     account->headroom_bytes += (uint32_t)room;
     account->peak_held_bytes =

@@ -1,4 +1,10 @@
 models_libmodels_a_SOURCES += \
+	%D%/balancer.c \
+	%D%/balancer.h \
+	%D%/balancer_adaptive.c \
+	%D%/balancer_ecmp.c \
+	%D%/balancer_flowlet.c \
+	%D%/balancer_spray.c \
 	%D%/bridge.c \
 	%D%/bridge.h \
 	%D%/buffer.c \

@@ -1,14 +1,11 @@
 #include "models/switch/switch.h"
 
 #include "models/core/prefetch.h"
-#include "models/infiniband/agent.h"
-#include "models/live/static_lft.h"
-#include "models/port/ets.h"
+#include "models/port/flow_control.h"
 #include "models/port/link.h"
 #include "models/port/pause_root.h"
 #include "models/port/queue.h"
 #include "models/port/watchdog.h"
-#include "models/rules/inspect.h"
 #include "models/switch/ecn.h"
 #include "models/switch/policy.h"
 
@@ -17,14 +14,14 @@ add_telemetry(Node *node, const Port *port, Packet *packet, SimTime now)
 {
     if (packet->kind != PACKET_DATA)
         return;
-    Telemetry *telemetry = telemetry_get(&node->telemetry, packet->telemetry);
+    Telemetry *telemetry = telemetry_get(&node->attachments, packet->telemetry);
     if (telemetry->hop_count == TELEMETRY_MAX_HOPS)
         return;
 
     TelemetryHop hop = {
         .time = now,
         .rate_bps = port->detail->rate_bps,
-        .place = node->id << 13 ^ port->index,
+        .place = node->first_port + port->index,
     };
     FOR_EACH_PRIORITY (priority, node->used_priorities) {
         const Queue *queue = node_queue(node, port->index, priority);
@@ -119,8 +116,9 @@ store_apart(Switch *sw, const uint16_t *ports, uint32_t count, const Packet *pac
     for (uint32_t i = 0; i < count; i++) {
         Port *egress = &node->ports[ports[i]];
         Packet copy = *packet;
-        if (copy.telemetry != 0 && i + 1 < count)
-            copy.telemetry = telemetry_copy(&node->telemetry, &node->telemetry, copy.telemetry);
+        if (copy.attachment != 0 && i + 1 < count)
+            copy.attachment =
+                attachment_copy(&node->attachments, &node->attachments, copy.attachment);
         ecn_mark(egress, MARK_AT_ENQUEUE, node_queue(node, ports[i], copy.priority), &copy,
                  &sw->ecn_random);
         queue_push(node, egress, copy.priority, &copy, copy.time)->original = original;
@@ -139,11 +137,8 @@ dequeue(Switch *sw, Port *port, unsigned priority, SimTime now)
 
     port->backlog &= ~((unsigned)(node_queue(node, port->index, priority)->head == 0) << priority);
     if (G_UNLIKELY(slot->original != 0)) {
-        if (slot->original == SLOT_ON_CREDIT) {
-            if (node->agent != NULL)
-                credits_release(node, packet, packet->ingress_lane, port, now);
-            else
-                node->ports[packet->port].detail->lid_bytes -= packet->size;
+        if (slot->original == SLOT_UNBUFFERED) {
+            sw->hooks->release(node, packet, port, now);
             return packet;
         }
         if (--node->slots.items[slot->original].next > 0)
@@ -198,66 +193,6 @@ pass_watchdogs(Switch *sw, uint16_t *ports, uint32_t count, const Packet *packet
     return open;
 }
 
-/* A real endpoint may stop reading for good. Lossy frames for it get only half of their account, so
- * that the rest of their port's traffic goes on. Returns how many ports remain. */
-static uint32_t
-pass_stuck_endpoints(Switch *sw, uint16_t *ports, uint32_t count, const Packet *packet,
-                     unsigned group)
-{
-    Node *node = &sw->node;
-    const PortConfig *config = node->ports[packet->port].config;
-    uint32_t open = 0;
-
-    if ((config->lossless >> group & 1) ||
-        node_queue(node, packet->port, group)->shared_bytes <=
-            buffer_threshold(config, false, sw->buffer.free_bytes) / 2)
-        return count;
-    for (uint32_t i = 0; i < count; i++) {
-        Port *egress = &node->ports[ports[i]];
-        Packet copy = *packet;
-        /* The last copy to go takes the frame's bytes with it. */
-        copy.telemetry = open == 0 && i + 1 == count ? packet->telemetry : 0;
-        if (egress->detail->blocked)
-            node_drop(node, egress, OUTBOUND, &copy, DROP_BUFFER_FULL, packet->time);
-        else
-            ports[open++] = ports[i];
-    }
-    return open;
-}
-
-/* The port that an InfiniBand packet leaves by, with its lane there; or NULL and the cause. */
-static Port *
-look_up_lid(Node *node, Packet *packet, DropCause *cause)
-{
-    Port *egress = agent_port(node, agent_lookup(node->agent, packet->dlid));
-
-    *cause = egress == NULL ? DROP_NO_ROUTE : DROP_LINK_DOWN;
-    if (egress == NULL || egress->detail->ib->state != PORT_ACTIVE)
-        return NULL;
-    *cause = DROP_SERVICE_LEVEL;
-    if (egress->config->lanes->sl_to_vl[packet->sl] == LANE_DROP)
-        return NULL;
-    packet->priority = egress->config->lanes->sl_to_vl[packet->sl];
-    return egress;
-}
-
-static void
-forward_by_lid(Node *node, Packet *packet)
-{
-    DropCause cause;
-
-    packet->ingress_lane = packet->priority;
-    Port *egress = look_up_lid(node, packet, &cause);
-    bool waits = egress != NULL && !port_is_clear(egress, packet->time, packet->priority);
-    if (egress == NULL)
-        node_drop(node, &node->ports[packet->port], INBOUND, packet, cause, packet->time);
-    else if (waits)
-        queue_push(node, egress, packet->priority, packet, packet->time)->original = SLOT_ON_CREDIT;
-    else
-        link_send(node, egress, packet->priority, packet, packet->time);
-    credits_arrive(node, packet, waits, egress);
-}
-
 static void
 forward_sorted(Switch *sw, uint16_t port, Packet *packet, unsigned group)
 {
@@ -273,9 +208,8 @@ forward_sorted(Switch *sw, uint16_t port, Packet *packet, unsigned group)
         store_apart(sw, &port, 1, packet, group);
 }
 
-/* With no `sorting`, the frame's priority is its queue and its group. */
-static void
-receive_generally(Switch *sw, Packet *packet, const Sorting *sorting)
+void
+switch_forward(Switch *sw, Packet *packet, const Sorting *sorting)
 {
     Node *node = &sw->node;
     Port *ingress = &node->ports[packet->port];
@@ -283,14 +217,6 @@ receive_generally(Switch *sw, Packet *packet, const Sorting *sorting)
     uint16_t *ports = &routed;
     uint32_t count = 1;
 
-    if (node->agent != NULL) {
-        forward_by_lid(node, packet);
-        return;
-    }
-    if (packet->flags & PACKET_BY_LID) {
-        static_lft_forward(sw, packet);
-        return;
-    }
     if (watchdog_drops(ingress, packet->priority)) {
         node_drop(node, ingress, INBOUND, packet, DROP_WATCHDOG, packet->time);
         return;
@@ -303,15 +229,15 @@ receive_generally(Switch *sw, Packet *packet, const Sorting *sorting)
         if (group.count == 0)
             return;
         const uint16_t *members = &sw->router.ports[group.first];
-        routed = members[router_balance(&sw->router, node, members, group.count, packet)];
+        routed = members[router_balance(&sw->router, members, group.count, packet)];
     }
 
     if (sorting != NULL && count == 1)
-        packet->priority = (uint8_t)inspect_queue_at(&node->ports[ports[0]], *sorting);
+        packet->priority = (uint8_t)qos_queue_at(&node->ports[ports[0]], *sorting);
     count = pass_watchdogs(sw, ports, count, packet);
     unsigned group = sorting != NULL ? sorting->group : packet->priority;
-    if (node->world->outside != NULL)
-        count = pass_stuck_endpoints(sw, ports, count, packet, group);
+    if (sw->hooks != NULL && sw->hooks->narrow != NULL)
+        count = sw->hooks->narrow(sw, ports, count, packet, group);
     if (count > 1)
         store_apart(sw, ports, count, packet, group);
     else if (count == 1 && sorting != NULL)
@@ -320,17 +246,14 @@ receive_generally(Switch *sw, Packet *packet, const Sorting *sorting)
         forward(sw, &node->ports[ports[0]], packet);
 }
 
+/* For a switch that `is_plain`. */
 HOT void
-switch_receive(Node *node, Packet *packet)
+switch_receive_plain(Node *node, Packet *packet)
 {
     Switch *sw = (Switch *)node;
 
     if (!node_count_arrival(node, packet)) {
-        (node->agent != NULL ? agent_receive : pfc_receive)(node, packet);
-        return;
-    }
-    if (G_UNLIKELY(!sw->plain)) {
-        receive_generally(sw, packet, NULL);
+        pfc_receive(node, packet);
         return;
     }
 
@@ -343,18 +266,38 @@ switch_receive(Node *node, Packet *packet)
 }
 
 HOT void
+switch_receive(Node *node, Packet *packet)
+{
+    if (node_count_arrival(node, packet))
+        switch_forward((Switch *)node, packet, NULL);
+    else
+        pfc_receive(node, packet);
+}
+
+HOT void
+switch_receive_with_features(Node *node, Packet *packet)
+{
+    if (node_features_receive(node, packet))
+        return;
+    if (((Switch *)node)->is_plain)
+        switch_receive_plain(node, packet);
+    else
+        switch_receive(node, packet);
+}
+
+HOT void
 switch_serve(Node *node, Port *port, SimTime now)
 {
     Switch *sw = (Switch *)node;
     unsigned ready = port->backlog & ~port->held;
 
-    if (G_UNLIKELY(port->pfc_pending != 0)) {
-        (node->agent != NULL ? credits_send_control : pfc_send)(node, port, now);
+    if (G_UNLIKELY(port->control_pending != 0)) {
+        port->detail->flow_control->send(node, port, now);
     } else if (G_LIKELY(ready != 0)) {
-        unsigned priority = ets_select(port, ready);
+        unsigned priority = port_select(port, ready);
         Packet *packet = dequeue(sw, port, priority, now);
         transmit(sw, port, node_queue(node, port->index, priority), packet, now);
-        ets_charge(port, ready, priority, packet->size + node->gap_bytes);
+        port_charge(port, ready, priority, packet->size + node->gap_bytes);
     }
 }
 
@@ -363,12 +306,12 @@ switch_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
 {
     Port *port = &node->ports[index];
 
-    if (kind >= TIMER_AGENT) {
-        agent_timer(node, kind, now);
-    } else if (kind == TIMER_PAUSE_EXPIRY) {
+    if (kind == TIMER_PAUSE_EXPIRY) {
         pfc_expire(node, port, now);
     } else if (kind == TIMER_PAUSE_REFRESH) {
         pfc_refresh(node, port, now);
+    } else if (kind != TIMER_WATCHDOG) {
+        node_features_timer(node, kind, index, now);
     } else {
         unsigned stormed = watchdog_check(node, port, now);
         if (port->config->watchdog.action == WATCHDOG_DROP)
@@ -381,7 +324,7 @@ switch_prefetch(const Node *node, const Packets *mail)
 {
     const Router *router = &((const Switch *)node)->router;
 
-    if (mail->count == 0 || !((const Switch *)node)->plain)
+    if (mail->count == 0 || !((const Switch *)node)->is_plain)
         return;
     __builtin_prefetch(router->ports);
     prefetch_lines(router->groups, node->port_count * sizeof *router->groups);
@@ -396,38 +339,18 @@ switch_run(Node *node, Arrivals arrivals, SimTime until)
     node_run(node, arrivals, until, (NodeHandlers){switch_receive, switch_serve, switch_timer});
 }
 
-/* A frame is counted and captured as it came, before rules change it. */
 static void
-switch_receive_inspected(Node *node, Packet *packet)
+switch_run_plain(Node *node, Arrivals arrivals, SimTime until)
 {
-    if (!packet_is_forwarded(packet) || (packet->flags & PACKET_BY_LID)) {
-        switch_receive(node, packet);
-        return;
-    }
-
-    Port *ingress = &node->ports[packet->port];
-    Sorting sorting = inspect_sort(node, packet, &FATE_UNSET);
-    node->used_priorities |= 1U << packet->priority;
-    node_count_arrival(node, packet);
-    if (ingress->detail->rules != NULL) {
-        Fate fate = inspect_apply_rules(node, ingress, INBOUND, packet);
-        if (fate.drops) {
-            node_drop(node, ingress, INBOUND, packet, DROP_RULE, packet->time);
-            return;
-        }
-        if (fate.function != RULE_UNSET || fate.queue != RULE_UNSET || fate.mark != RULE_UNSET)
-            rule_table_deliver(ingress->detail->rules, &fate, FUNCTION_PF, packet->size);
-        sorting = inspect_sort(node, packet, &fate);
-    }
-    node->used_priorities |= 1U << sorting.group;
-    receive_generally((Switch *)node, packet, &sorting);
+    node_run(node, arrivals, until,
+             (NodeHandlers){switch_receive_plain, switch_serve, switch_timer});
 }
 
 static void
-switch_run_inspected(Node *node, Arrivals arrivals, SimTime until)
+switch_run_with_features(Node *node, Arrivals arrivals, SimTime until)
 {
     node_run(node, arrivals, until,
-             (NodeHandlers){switch_receive_inspected, switch_serve, switch_timer});
+             (NodeHandlers){switch_receive_with_features, switch_serve, switch_timer});
 }
 
 static void
@@ -469,10 +392,31 @@ switch_clear(Node *node)
     g_free(sw->lft.items);
 }
 
-static const NodeOps switch_ops = {switch_run, switch_link_changed, switch_reroute, switch_clear,
-                                   switch_prefetch};
-static const NodeOps inspecting_ops = {switch_run_inspected, switch_link_changed, switch_reroute,
-                                       switch_clear};
+static const NodeOps switch_ops_with_features = {
+    .run = switch_run_with_features,
+    .link_changed = switch_link_changed,
+    .reroute = switch_reroute,
+    .clear = switch_clear,
+    .prefetch = switch_prefetch,
+};
+
+static const NodeOps switch_ops = {
+    .run = switch_run,
+    .link_changed = switch_link_changed,
+    .reroute = switch_reroute,
+    .clear = switch_clear,
+    .prefetch = switch_prefetch,
+    .with_features = &switch_ops_with_features,
+};
+
+static const NodeOps switch_ops_plain = {
+    .run = switch_run_plain,
+    .link_changed = switch_link_changed,
+    .reroute = switch_reroute,
+    .clear = switch_clear,
+    .prefetch = switch_prefetch,
+    .with_features = &switch_ops_with_features,
+};
 
 Switch *
 switch_new(const World *world, uint32_t id, uint32_t ports, const SwitchConfig *config)
@@ -481,25 +425,37 @@ switch_new(const World *world, uint32_t id, uint32_t ports, const SwitchConfig *
 
     sw->node.latency = config->latency;
     sw->ecn_random = random_stream(world->seed, id, RANDOM_ECN);
-    router_init(&sw->router, &sw->node, (Balancing)config->balancing, config->flowlet_gap);
+    router_init(&sw->router, &sw->node, balancers[config->balancing], config->flowlet_gap);
     if (config->forwarding == FORWARDING_BRIDGED)
         sw->bridge = bridge_new(&sw->node, config->fdb);
     return sw;
 }
 
+static void
+choose_receive_path(Switch *sw)
+{
+    Node *node = &sw->node;
+
+    sw->is_plain = sw->bridge == NULL && sw->hooks == NULL && sw->router.balancer == &balancer_ecmp;
+    for (uint32_t i = 0; i < node->port_count; i++)
+        sw->is_plain = sw->is_plain && !node->ports[i].config->watchdog.enabled;
+    if (node->features[0] == NULL)
+        node->ops = sw->is_plain ? &switch_ops_plain : &switch_ops;
+}
+
 void
 switch_start(Switch *sw)
 {
-    sw->plain = sw->bridge == NULL && sw->node.agent == NULL && sw->node.world->outside == NULL &&
-                sw->router.balancing == BALANCE_ECMP;
-    for (uint32_t i = 0; i < sw->node.port_count; i++)
-        sw->plain = sw->plain && !sw->node.ports[i].config->watchdog.enabled;
+    choose_receive_path(sw);
     buffer_configure(&sw->buffer, &sw->node);
     switch_reroute(&sw->node, 0);
 }
 
 void
-switch_inspect(Switch *sw)
+switch_set_hooks(Switch *sw, const SwitchHooks *hooks)
 {
-    sw->node.ops = &inspecting_ops;
+    sw->hooks = hooks;
+    if (sw->bridge != NULL)
+        sw->bridge->may_leave_by = hooks->may_bridge_to;
+    choose_receive_path(sw);
 }

@@ -1,10 +1,10 @@
 /* An output-queued switch with a shared buffer.
  *
- * On Ethernet it routes or bridges, with the same queues, buffer, PFC, ETS and ECN for both. On
- * InfiniBand it forwards by its agent's table into those same queues, and credits guard the buffer.
- */
+ * It routes or bridges, with the same queues, buffer, PFC, ETS and ECN for both. A feature may take
+ * frames as they arrive and put them in those queues itself. */
 #pragma once
 
+#include "models/port/qos.h"
 #include "models/switch/bridge.h"
 #include "models/switch/buffer.h"
 
@@ -18,24 +18,43 @@ typedef struct {
     int64_t forwarding;
     SimTime latency;
     bool cuts_through;
-    int64_t balancing;
+    int64_t balancing; /* an index into `balancers` */
     SimTime flowlet_gap;
     FdbConfig fdb;
 } SwitchConfig;
 
+typedef struct Switch Switch;
+
+/* Where a feature that forwards frames itself has a say in the rest of the switch. */
 typedef struct {
+    /* A frame that it queued as SLOT_UNBUFFERED is leaving `egress`, or being dropped there. */
+    void (*release)(Node *node, const Packet *packet, const Port *egress, SimTime now);
+    /* Removes from `ports` those that must not get the frame, drops it for each of them, and
+     * returns how many remain. `group` is the frame's buffer account. NULL keeps all. */
+    uint32_t (*narrow)(Switch *sw, uint16_t *ports, uint32_t count, const Packet *packet,
+                       unsigned group);
+    /* Whether a bridged frame may leave by the port. NULL allows all. */
+    bool (*may_bridge_to)(const Port *port);
+} SwitchHooks;
+
+struct Switch {
     Node node;
     Router router;
     Buffer buffer;
     Random ecn_random;
-    Bridge *bridge;       /* NULL if it routes */
-    VECTOR(uint32_t) lft; /* see static_lft.h */
-    bool plain;           /* routes by ECMP and has no watchdog, so it can take the short way */
-} Switch;
+    Bridge *bridge;           /* NULL if it routes */
+    const SwitchHooks *hooks; /* or NULL */
+    bool is_plain; /* routes by ECMP, with no watchdog and no hooks, so all of it can be inlined */
+    VECTOR(uint32_t) lft; /* the state of a feature; only its own folder looks at it */
+};
 
 /* Give every port its configuration and cable, then call switch_start(). */
 Switch *switch_new(const World *world, uint32_t id, uint32_t ports, const SwitchConfig *config);
 void switch_start(Switch *sw);
 
-/* From now on it sorts each frame by its port's map, and applies flow rules. */
-void switch_inspect(Switch *sw);
+/* The ports must have their configuration. */
+void switch_set_hooks(Switch *sw, const SwitchHooks *hooks);
+
+/* Routes or bridges a frame that has been counted. With no `sorting`, its priority is both its
+ * queue and its buffer account. */
+void switch_forward(Switch *sw, Packet *packet, const Sorting *sorting);

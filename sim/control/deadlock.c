@@ -120,7 +120,7 @@ weigh(Search *search, GArray *edges)
             if (feeder-- == 0 || !search->suspects.items[feeder].stuck)
                 continue;
             /* Copies of a flooded frame share their room, so none is counted for certain. */
-            if (slots[at].original == SLOT_ON_CREDIT)
+            if (slots[at].original == SLOT_UNBUFFERED)
                 search->suspects.items[feeder].held_back +=
                     slots[at].packet.ingress_lane == search->priority
                         ? blocks_of(slots[at].packet.size) * BLOCK_BYTES

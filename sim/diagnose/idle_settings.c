@@ -89,7 +89,7 @@ observe_switch(const Network *network, const Switch *sw, const PortConfig *stand
     const RouteTable *table = &network->routes->tables[sw->node.id];
 
     holds[BRIDGES] |= sw->bridge != NULL;
-    holds[FLOWLETS] |= sw->router.balancing == BALANCE_FLOWLET;
+    holds[FLOWLETS] |= sw->router.balancer == &balancer_flowlet;
     holds[SEVERAL_PATHS] |= table->group_count > sw->node.port_count + 1;
     for (const Port *port = sw->node.ports; port < sw->node.ports + sw->node.port_count; port++) {
         const PortConfig *config = port->config;

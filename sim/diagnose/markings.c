@@ -215,7 +215,7 @@ leave_switch(Walk *walk, PortId egress, Stay *stay)
 {
     const Port *port = network_port(walk->network, egress);
 
-    stay->packet.priority = (uint8_t)inspect_queue_at(port, stay->sorting);
+    stay->packet.priority = (uint8_t)qos_queue_at(port, stay->sorting);
     stay->packet.ttl -= !walk->network->bridged[egress.node];
     check_mtu(walk, egress, &stay->packet);
     if (walk->profile->cc->ops->uses_marks && !policy_marks(port->config, stay->packet.priority))

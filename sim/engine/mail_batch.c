@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-/* Its packets follow, and then the telemetry of those that have any. */
+/* Its packets follow, and then the attachments of those that have any. */
 typedef struct {
     uint32_t node;
     uint32_t count : 31;
-    uint32_t has_telemetry : 1;
+    uint32_t has_attachments : 1;
     SimTime due;
 } Label;
 
@@ -24,14 +24,14 @@ static void
 pack(Post *post, Mailbox *proxy, MailBatch *batch)
 {
     const Packets *mail = &proxy->packets;
-    Label label = {proxy->node, mail->count, post->telemetry.records.count > 0, proxy->due};
+    Label label = {proxy->node, mail->count, post->attachments.records.count > 0, proxy->due};
 
     mail_batch_add(batch, &label, sizeof label);
     mail_batch_add(batch, mail->items, mail->count * sizeof(Packet));
-    for (uint32_t i = 0; label.has_telemetry && i < mail->count; i++)
-        if (mail->items[i].telemetry != 0)
-            mail_batch_add(batch, telemetry_get(&post->telemetry, mail->items[i].telemetry),
-                           sizeof(Telemetry));
+    for (uint32_t i = 0; label.has_attachments && i < mail->count; i++)
+        if (mail->items[i].attachment != 0)
+            mail_batch_add(batch, attachment_get(&post->attachments, mail->items[i].attachment),
+                           sizeof(Attachment));
     proxy->packets.count = 0;
     proxy->due = TIME_NEVER;
     proxy->on_roster = false;
@@ -54,7 +54,7 @@ mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count)
         uint32_t node = post->outgoing.items[i];
         pack(post, post->proxies[node], &batches[post->part_of[node]]);
     }
-    post->outgoing.count = post->telemetry.records.count = 0;
+    post->outgoing.count = post->attachments.records.count = 0;
 }
 
 static const char *
@@ -72,12 +72,12 @@ unpack(Mailbox *mailboxes, const char *at)
     mailbox->packets.count += label.count;
     mailbox_alert(mailbox, label.due);
 
-    for (uint32_t i = 0; label.has_telemetry && i < label.count; i++) {
-        if (mail[i].telemetry == 0)
+    for (uint32_t i = 0; label.has_attachments && i < label.count; i++) {
+        if (mail[i].attachment == 0)
             continue;
-        mail[i].telemetry = telemetry_new(mailbox->telemetry, 0);
-        memcpy(telemetry_get(mailbox->telemetry, mail[i].telemetry), at, sizeof(Telemetry));
-        at += sizeof(Telemetry);
+        mail[i].attachment = attachment_new(mailbox->attachments, mail[i].attachment & MAD_HANDLE);
+        memcpy(attachment_get(mailbox->attachments, mail[i].attachment), at, sizeof(Attachment));
+        at += sizeof(Attachment);
     }
     return at;
 }

@@ -93,7 +93,7 @@ mirror_histogram(Mirror *mirror, Histogram *histogram)
 }
 
 static void
-mirror_telemetry(Mirror *mirror, TelemetryStore *store)
+mirror_telemetry(Mirror *mirror, AttachmentStore *store)
 {
     mirror_vector(mirror, &store->records);
     mirror_vector(mirror, &store->unused);
@@ -129,7 +129,7 @@ mirror_detail(Mirror *mirror, PortDetail *detail)
 {
     mirror_keeping(mirror, detail, KEEP(PortDetail, pauses), KEEP(PortDetail, scripts),
                    KEEP(PortDetail, drops), KEEP(PortDetail, tap), KEEP(PortDetail, ib),
-                   KEEP(PortDetail, edge), KEEP(PortDetail, rules));
+                   KEEP(PortDetail, edge), KEEP(PortDetail, flow_control), KEEP(PortDetail, rules));
     mirror_vector(mirror, &detail->scripts);
     detail->drops = mirror_block(mirror, detail->drops, PRIORITIES * sizeof *detail->drops);
     if (detail->ib != NULL)
@@ -186,13 +186,14 @@ mirror_common(Mirror *mirror, Node *node)
     mirror_keeping(mirror, node, KEEP(Node, agenda.wakes), KEEP(Node, agenda.timers),
                    KEEP(Node, ports), KEEP(Node, queues), KEEP(Node, pauses), KEEP(Node, slots),
                    KEEP(Node, spare_slots), KEEP(Node, details), KEEP(Node, agent), KEEP(Node, ops),
-                   KEEP(Node, world), KEEP(Node, journal.events), KEEP(Node, telemetry),
-                   KEEP(Node, holds), KEEP(Node, pfc_heard), KEEP(Node, block));
+                   KEEP(Node, features), KEEP(Node, world), KEEP(Node, journal.events),
+                   KEEP(Node, attachments), KEEP(Node, holds), KEEP(Node, pfc_heard),
+                   KEEP(Node, block));
     mirror_bytes(mirror, node->agenda.wakes, 2 * node->agenda.leaves * sizeof *node->agenda.wakes);
     mirror_vector(mirror, &node->agenda.timers);
     mirror_slots(mirror, node);
     mirror_vector(mirror, &node->holds);
-    mirror_telemetry(mirror, &node->telemetry);
+    mirror_telemetry(mirror, &node->attachments);
     mirror_mail(mirror, &node->world->mailboxes[node->id]);
     mirror_ports(mirror, node);
     if (node->agent != NULL) {

@@ -13,9 +13,9 @@ inspect_everywhere(Network *network)
     network->inspects = true;
     for (uint32_t id = 0; id < network->node_count; id++) {
         if (network_host(network, id) != NULL)
-            host_inspect(network_host(network, id));
+            inspect_host(network->nodes[id]);
         else
-            switch_inspect(network_switch(network, id));
+            inspect_switch(network->nodes[id]);
     }
 }
 
@@ -38,7 +38,7 @@ adapters_rules(Network *network, PortId port)
     inspect_everywhere(network);
     if (own->detail->rules == NULL) {
         own->detail->rules = rule_table_new();
-        own->special |= PORT_INSPECTS;
+        own->special |= PORT_SCREENED;
         follow_ddp(network, port);
     }
     return own->detail->rules;

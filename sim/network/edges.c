@@ -31,7 +31,7 @@ edges_attach(Network *network)
         return;
 
     for (uint32_t id = 0; id < network->node_count; id++)
-        network->nodes[id]->telemetry.frames = &outside->frames;
+        outside_add_node(outside, network->nodes[id]);
     for (uint32_t i = 0; i < outside->edge_count; i++) {
         PortId port = {g_array_index(network->scenario->live.nodes, uint32_t, i),
                        outside->graph->infiniband};

@@ -69,7 +69,7 @@ path_spread(const Network *network, const Connection *connection, PortId first, 
         if (group.count == 0)
             continue;
 
-        if (sw->router.balancing == BALANCE_ECMP) {
+        if (sw->router.balancer == &balancer_ecmp) {
             PortId port = {
                 node, hashed_port(&sw->router, group, connection->dst, connection->source_port)};
             if (!path_has(path, port))

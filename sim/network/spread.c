@@ -114,7 +114,8 @@ static bool
 some_switch_spreads(const Network *network)
 {
     for (uint32_t i = 0; i < network->switch_count; i++)
-        if (network->scenario->switches[network->switches[i]]->balancing != BALANCE_ECMP)
+        if (balancers[network->scenario->switches[network->switches[i]]->balancing] !=
+            &balancer_ecmp)
             return true;
     return false;
 }

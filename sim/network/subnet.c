@@ -1,6 +1,7 @@
 #include "sim/network/subnet.h"
 
 #include "models/infiniband/attributes.h"
+#include "models/infiniband/link_layer.h"
 #include "models/infiniband/phases.h"
 #include "sim/engine/engine.h"
 #include "sim/network/path.h"
@@ -53,10 +54,12 @@ subnet_build(Network *network, GError **error)
         config->manager_port.node != GRAPH_NONE ? config->sweep_interval : TIME_NEVER;
     for (uint32_t id = 0; id < graph->node_count; id++) {
         const GraphNode *node = &graph->nodes[id];
-        network->nodes[id]->agent = agent_new(&(AgentConfig){
-            graph_guid(graph, id),
-            MAX(MIN(node->port_limit, LFT_MAX_PORT) + 1, node->port_count) - 1,
-            node->kind == NODE_SWITCH, node->is_service, config->agent_time, trap_interval});
+        link_layer_attach(
+            network->nodes[id],
+            &(AgentConfig){graph_guid(graph, id),
+                           MAX(MIN(node->port_limit, LFT_MAX_PORT) + 1, node->port_count) - 1,
+                           node->kind == NODE_SWITCH, node->is_service, config->agent_time,
+                           trap_interval});
     }
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
         credits_attach(network->nodes[id.node], network_port(network, id));
@@ -79,8 +82,6 @@ subnet_free(Network *network)
 
     if (subnet == NULL)
         return;
-    for (uint32_t id = 0; id < network->node_count; id++)
-        agent_free(network->nodes[id]->agent);
     manager_free(subnet->manager);
     lfts_free(subnet->plan);
     g_free(subnet->refusal);

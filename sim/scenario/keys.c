@@ -154,7 +154,7 @@ const Setting switch_keys[] = {
      "Forward a frame once its first 64 bytes are in, if no port is faster than its own."},
     {"load_balancing", SETTING_CHOICE, AT(balancing), "ecmp",
      "How a packet picks among equal paths.",
-     .choices = WORDS("ecmp", "spray", "flowlet", "adaptive")},
+     .choices = balancer_names},
     {"flowlet_gap", SETTING_TIME, AT(flowlet_gap), "50us",
      "A flow may change its path after a gap this long."},
     {"fdb", SETTING_SECTION, AT(fdb), NULL,

@@ -75,7 +75,7 @@ test_three_tiers_choose_independently(void)
     int flows[64] = {0};
 
     for (uint32_t id = 0; id < 3; id++)
-        router_init(&tiers[id], &(Node){.world = &world, .id = id}, BALANCE_ECMP, 0);
+        router_init(&tiers[id], &(Node){.world = &world, .id = id}, &balancer_ecmp, 0);
     for (uint16_t source_port = 0; source_port < 64000; source_port++) {
         uint32_t path = 0;
         for (uint32_t id = 0; id < 3; id++)

@@ -94,7 +94,7 @@ encode(const Capture *capture, uint32_t interface, const TappedFrame *tapped, ui
     PortId port = port_at(capture, interface);
 
     if (packet->kind == PACKET_REAL) {
-        const Frame *frame = frames_get(&network->world.outside->frames, packet->telemetry);
+        const Frame *frame = frames_get(&network->world.outside->frames, packet->frame);
         memcpy(bytes, frame->bytes, frame->length);
         if (!(packet->flags & PACKET_BY_LID)) {
             Ethernet header = wire_read_ethernet(bytes, frame->length);
@@ -106,10 +106,10 @@ encode(const Capture *capture, uint32_t interface, const TappedFrame *tapped, ui
         return wire_encode(network->world.workload, packet,
                            tapped->outbound ? port : network_peer(network, port), bytes);
 
-    const TelemetryStore *mads = &tap_at(capture, interface)->mads;
-    return lrh_encode(
-        network->world.workload, packet,
-        packet->kind == PACKET_SMP ? telemetry_get(mads, packet->telemetry)->mad : NULL, bytes);
+    const AttachmentStore *mads = &tap_at(capture, interface)->mads;
+    return lrh_encode(network->world.workload, packet,
+                      packet->kind == PACKET_SMP ? attachment_get(mads, packet->mad)->mad : NULL,
+                      bytes);
 }
 
 /* Decoders know InfiniBand only inside a record of Endace's ERF. */
