@@ -70,6 +70,8 @@ topo_libtopo_a_SOURCES = \
 	%D%/routing/ways.c \
 	%D%/routing/ways.h \
 	%D%/text/digits.h \
+	%D%/spool.c \
+	%D%/spool.h \
 	%D%/text/error.c \
 	%D%/text/error.h \
 	%D%/text/files_read.c \

@@ -162,23 +162,33 @@ memory_on_exhaustion(void (*tidy)(void *data), void *data)
 }
 
 void
-memory_exhausted(void)
+memory_end_process(const char *sentence)
 {
     static atomic_flag ending = ATOMIC_FLAG_INIT;
-    char message[256];
+    char message[640];
 
     while (atomic_flag_test_and_set(&ending))
         pause();
 
-    Limit limit = least_limit();
-    int length = snprintf(message, sizeof message,
-                          "%.64s: ran out of memory, of which %s %" G_GUINT64_FORMAT
-                          " MiB; make the input smaller, or give it more memory\n",
-                          program_invocation_short_name, limit.origin, limit.bytes / MIB);
+    int length = snprintf(message, sizeof message, "%.64s: %.512s\n", program_invocation_short_name,
+                          sentence);
     ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, (size_t)length);
     if (tidy_up != NULL)
         tidy_up(tidy_data);
     _exit(MEMORY_EXIT_STATUS);
+}
+
+void
+memory_exhausted(void)
+{
+    Limit limit = least_limit();
+    char sentence[192];
+
+    (void)snprintf(sentence, sizeof sentence,
+                   "ran out of memory, of which %s %" G_GUINT64_FORMAT
+                   " MiB; make the input smaller, or give it more memory",
+                   limit.origin, limit.bytes / MIB);
+    memory_end_process(sentence);
 }
 
 void

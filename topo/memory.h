@@ -20,12 +20,15 @@ bool memory_check_room(double bytes, const char *what, Place place, GError **err
 /* Says that this is one of so many like processes, which may together cause a shortage. */
 void memory_share_among(unsigned processes);
 
-/* These two allocate nothing, and may be called on any thread. */
+/* These three allocate nothing, and may be called on any thread. */
 
-/* Says so on standard error, and ends the process with MEMORY_EXIT_STATUS. */
+/* Writes the sentence on standard error, and ends the process with MEMORY_EXIT_STATUS. */
+G_GNUC_NORETURN void memory_end_process(const char *sentence);
+
+/* Does that with a sentence about the limit. */
 G_GNUC_NORETURN void memory_exhausted(void);
 
-/* Does that if the process would be killed soon, or on filling `more` bytes. */
+/* Calls memory_exhausted() if the process would be killed soon, or on filling `more` bytes. */
 void memory_watch(size_t more);
 
 /* One function, or NULL, that tidies up before such an end. It must not allocate. */

@@ -45,6 +45,7 @@ tests_unit_hicain_unit_SOURCES = \
 	%D%/test_sizes.c \
 	%D%/test_smp.c \
 	%D%/test_source.c \
+	%D%/test_spool.c \
 	%D%/test_timely.c \
 	%D%/test_topology_files.c \
 	%D%/test_units.c \
