@@ -22,12 +22,7 @@ play_markings(Network *network)
         if (!(action->command->flags & CHANGES_MARKING) || action->time >= scenario->top.duration ||
             (step != NULL && step->phase != UPDATE_UNCORDON))
             continue;
-        for (uint32_t k = 0; k < scenario->workload.starts.count; k++) {
-            const Start *start = &scenario->workload.starts.items[k];
-            if (start->time < action->time && !(start->gate & GATE_TRIGGER))
-                network->qp_table.senders[scenario->workload.messages.items[start->gate].connection]
-                    .started = true;
-        }
+        network_assume_started(network, action->time);
         if (step != NULL)
             adapters_install(network, step->host, step->devices, action->time);
         else

@@ -3,7 +3,6 @@
 #include "sim/cmd/cmd.h"
 #include "sim/report/report.h"
 #include "sim/results/files/folder.h"
-#include "sim/results/flow_result.h"
 
 #include <stdio.h>
 
@@ -13,7 +12,7 @@ enum {
 };
 
 static void
-print_spread(const char *title, Unit unit, GArray *values)
+print_spread(const char *title, Unit unit, const Spool *values)
 {
     static const struct {
         const char *name;
@@ -23,41 +22,33 @@ print_spread(const char *title, Unit unit, GArray *values)
                  {"p99", {STAT_PERCENTILE, 99}},
                  {"max", {STAT_MAX}}};
 
-    if (values->len == 0)
+    uint64_t count = spool_count(values);
+
+    if (count == 0)
         return;
     printf("  %-10s", title);
-    for (size_t i = 0; i < (values->len > 1 ? G_N_ELEMENTS(stats) : 1); i++) {
-        double value = stat_of(stats[i].stat, &g_array_index(values, double, 0), values->len);
-        printf("%s%s%s%s", i > 0 ? ", " : "", values->len > 1 ? stats[i].name : "",
-               values->len > 1 ? " " : "", units_round(unit, value, DIGITS).text);
+    for (size_t i = 0; i < (count > 1 ? G_N_ELEMENTS(stats) : 1); i++) {
+        double value = stat_of_sorted(stats[i].stat, values);
+        printf("%s%s%s%s", i > 0 ? ", " : "", count > 1 ? stats[i].name : "", count > 1 ? " " : "",
+               units_round(unit, value, DIGITS).text);
     }
     putchar('\n');
 }
 
 static void
-print_flows(const Run *run)
+print_flows(const Results *results)
 {
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) slowdowns = g_array_new(FALSE, FALSE, sizeof(double));
-
-    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
-        FlowResult result = flow_result(run, &run->scenario->flows.items[i]);
-        double time = (double)result.elapsed;
-        double slowdown = time / (double)MAX(result.ideal, 1);
-        if (result.status == FLOW_FINISHED)
-            g_array_append_val(times, time);
-        if (result.status == FLOW_FINISHED && result.ideal > 0)
-            g_array_append_val(slowdowns, slowdown);
-    }
-    printf("  flows     %u of %u finished\n", times->len, run->scenario->flows.count);
-    print_spread("fct", UNIT_TIME, times);
-    print_spread("slowdown", UNIT_COUNT, slowdowns);
+    printf("  flows     %u of %u finished\n", (unsigned)spool_count(results->times),
+           flow_count(results->scenario));
+    print_spread("fct", UNIT_TIME, results->times);
+    print_spread("slowdown", UNIT_COUNT, results->slowdowns);
 }
 
 static void
-print_job(const Run *run, const Job *job)
+print_job(const Results *results, uint32_t index)
 {
-    JobResult result = job_result(run, job);
+    const Job *job = &results->scenario->jobs.items[index];
+    JobRow result = job_row(results->flows, index);
 
     printf("  job       %s %s%s", job->name, result.finished ? "took " : "did not finish",
            result.finished ? units_round(UNIT_TIME, (double)result.time, DIGITS).text : "");
@@ -77,14 +68,15 @@ count_of(const json_t *summary, const char *key)
 void
 console_summary(const Trial *trial, const json_t *summary)
 {
-    const Run *run = trial->run;
+    const Results *results = trial->results;
     g_autofree char *label = point_label(trial->point);
 
-    printf("%s%s%s: %s at %s\n", run->scenario->top.name, *label != '\0' ? " " : "", label,
-           outcome_names[run->outcome], units_round(UNIT_TIME, (double)run->end, DIGITS + 2).text);
-    print_flows(run);
-    for (uint32_t i = 0; i < MIN(run->scenario->jobs.count, MOST_JOBS); i++)
-        print_job(run, &run->scenario->jobs.items[i]);
+    printf("%s%s%s: %s at %s\n", results->scenario->top.name, *label != '\0' ? " " : "", label,
+           outcome_names[results->outcome],
+           units_round(UNIT_TIME, (double)results->end, DIGITS + 2).text);
+    print_flows(results);
+    for (uint32_t i = 0; i < MIN(results->scenario->jobs.count, MOST_JOBS); i++)
+        print_job(results, i);
     printf("  fabric    %lld drops, %lld pauses, %lld ECN marks, %lld retransmits\n",
            count_of(summary, "drops"), count_of(summary, "pfc_pause_sent"),
            count_of(summary, "ecn_marked"), count_of(summary, "retransmits"));

@@ -1,5 +1,6 @@
 #include "sim/cmd/progress.h"
 
+#include "sim/results/flow_rows.h"
 #include "topo/text/units.h"
 
 #include <signal.h>
@@ -33,17 +34,13 @@ bool
 progress_report(const Run *run, SimTime now, void *data)
 {
     Progress *progress = data;
-    const Scenario *scenario = run->scenario;
-    uint32_t done = 0;
 
     if (!progress->on_terminal || g_get_monotonic_time() < progress->next_report)
         return !interrupted;
 
-    for (uint32_t i = 0; i < scenario->flows.count; i++)
-        done += run->network->qp_table.messages[scenario->flows.items[i].first_message].status ==
-                MESSAGE_DONE;
     (void)fprintf(stderr, CLEAR_LINE "%s simulated, %u of %u flows finished",
-                  units_round(UNIT_TIME, (double)now, 5).text, done, scenario->flows.count);
+                  units_round(UNIT_TIME, (double)now, 5).text, flows_done(run->network),
+                  flow_count(run->scenario));
     progress->shown = true;
     progress->next_report = g_get_monotonic_time() + REPORT_PERIOD;
     return !interrupted;

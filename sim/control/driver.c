@@ -44,12 +44,17 @@ driver_next_sweep(const Driver *driver)
     return subnet != NULL ? subnet->next_sweep : TIME_NEVER;
 }
 
+static SimTime
+next_observation(const Run *run)
+{
+    return run->observer.next != NULL ? run->observer.next(run->observer.data) : TIME_NEVER;
+}
+
 SimTime
 driver_next_stop(const Driver *driver)
 {
-    const Observer *observer = &driver->run->observer;
     const SimTime times[] = {driver_next_action(driver), network_next_reroute(driver->run->network),
-                             observer->next(observer->data), driver_next_sweep(driver)};
+                             next_observation(driver->run), driver_next_sweep(driver)};
     SimTime next = driver->limit;
 
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
@@ -125,7 +130,7 @@ driver_act(Driver *driver, SimTime now)
     bool gathered = false;
     bool senders_known = false;
 
-    if (run->observer.next(run->observer.data) == now) {
+    if (next_observation(run) == now) {
         gather_once(driver, &gathered);
         run->observer.look(run->observer.data, now);
     }
@@ -181,7 +186,7 @@ driver_finish(Driver *driver)
                   "raise record.reply_bytes to keep them.",
                   driver->replies_left_out, units_format(UNIT_TIME, driver->first_left_out).text);
     series_finish(run->series, run->end);
-    trails_close_epoch(&run->trails, network, run->end);
+    trails_finish(&run->trails, network, run->end);
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         sender_settle(network_host(network, workload->connections.items[i].src),
                       &network->qp_table.senders[i], run->end);
@@ -195,5 +200,4 @@ driver_finish(Driver *driver)
     record_finish(network, run->end);
     if (failed && run->outcome != OUTCOME_INTERRUPTED && run->outcome != OUTCOME_DEADLOCK)
         run->outcome = OUTCOME_FAILED;
-    run->observer.finish(run->observer.data);
 }

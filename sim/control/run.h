@@ -31,11 +31,15 @@ typedef struct {
     void *data;
 } RunOptions;
 
-/* Looks at the whole network at times of its own choosing, and at the end. */
+/* Looks at the whole network at times of its own choosing. All zeros is an observer that never
+ * does. */
 typedef struct {
+    /* The time of its next look, or TIME_NEVER. It is asked before every stop, and its answer may
+     * change only in `look`. If it is NULL, `look` is never called. */
     SimTime (*next)(const void *data);
+    /* Called at that time, before the commands of that instant, with all nodes stopped. Every MPI
+     * process calls it, but only the first has the state of all nodes. */
     void (*look)(void *data, SimTime now);
-    void (*finish)(void *data);
     void *data;
 } Observer;
 
@@ -44,7 +48,7 @@ struct Run {
     Network *network;
     Series *series;
     Trails trails;
-    Observer observer; /* set before it starts */
+    Observer observer; /* may be set before it starts */
     Outcome outcome;
     SimTime end;
     SimTime stall_after;

@@ -1,7 +1,7 @@
 #include "sim/diagnose/findings.h"
 
 #include "sim/network/record/counters.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 #define NOTABLE_SLOWDOWN 1.1
 #define NOTABLE_SHARE 0.005
@@ -9,46 +9,42 @@
 /* The time that a flow lost against its user's will. Keeping to its own `rate` is no loss, and
  * datagrams that never arrive were not delayed. */
 static SimTime
-unwanted_delay(const Run *run, const Flow *flow, FlowResult *result)
+unwanted_delay(const Results *results, FlowRow *flow)
 {
-    const QpTable *qp_table = &run->network->qp_table;
-    const Sender *sender =
-        &qp_table->senders[qp_table->workload->messages.items[flow->first_message].connection];
+    QpRow qp = qp_row(results->flows, flow->plan.connection);
     SimTime delay = 0;
 
-    if (sender->is_capped && !sender->was_slowed && sender->window == UINT32_MAX)
-        result->delays[DELAY_RATE_LIMIT] = 0;
-    if (sender->profile->transport == TRANSPORT_UDP && result->status != FLOW_FINISHED)
-        result->delays[DELAY_QUEUEING] = 0;
+    if (qp.has_own_rate_only)
+        flow->delays[DELAY_RATE_LIMIT] = 0;
+    if (qp.connection->profile->transport == TRANSPORT_UDP && flow->status != FLOW_FINISHED)
+        flow->delays[DELAY_QUEUEING] = 0;
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
-        delay += result->delays[kind];
+        delay += flow->delays[kind];
     return delay;
 }
 
 static void
-find_slowest_flow(const Run *run, GPtrArray *findings)
+find_slowest_flow(const Results *results, GPtrArray *findings)
 {
     static const char *const causes[DELAY_KINDS] = {"queueing", "pauses",
                                                     "its rate limit or window", "loss recovery"};
-    const Flow *slowest = NULL;
-    FlowResult worst = {0};
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
+    FlowRow worst = {0};
     SimTime most = 0;
 
-    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
-        const Flow *flow = &run->scenario->flows.items[i];
-        FlowResult result = flow_result(run, flow);
-        SimTime delay = unwanted_delay(run, flow, &result);
+    for (const FlowRow *row; (row = flow_cursor_next(&cursor)) != NULL;) {
+        FlowRow flow = *row;
+        SimTime delay = unwanted_delay(results, &flow);
         if (delay > most &&
-            (double)result.elapsed > NOTABLE_SLOWDOWN * (double)(result.elapsed - delay)) {
-            slowest = flow;
-            worst = result;
+            (double)flow.elapsed > NOTABLE_SLOWDOWN * (double)(flow.elapsed - delay)) {
+            worst = flow;
             most = delay;
         }
     }
-    if (slowest == NULL)
+    if (most == 0)
         return;
 
-    g_autofree char *label = flow_label(run->scenario, slowest);
+    g_autofree char *label = flow_label(results->scenario, worst.plan.id);
     g_autoptr(GString) parts = g_string_new(NULL);
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
         if ((double)worst.delays[kind] >= NOTABLE_SHARE * (double)most)
@@ -60,9 +56,9 @@ find_slowest_flow(const Run *run, GPtrArray *findings)
 }
 
 static void
-find_no_pause(const Run *run, GPtrArray *findings)
+find_no_pause(const Results *results, GPtrArray *findings)
 {
-    const Network *network = run->network;
+    const Network *network = results->network;
     PortId fullest = {GRAPH_NONE};
     unsigned its_priority = 0;
     uint32_t peak = 0;
@@ -104,33 +100,32 @@ queues_built_up(const Network *network)
 }
 
 static void
-find_idle_control(const Run *run, const CcOps *ops, GPtrArray *findings)
+find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
 {
-    const QpTable *qp_table = &run->network->qp_table;
     bool used = false;
     bool slowed = false;
     bool capable = false;
     bool windowed = false;
 
-    for (uint32_t i = 0; i < qp_table->workload->connections.count; i++) {
-        const Sender *sender = &qp_table->senders[i];
-        if (!sender->started || sender->profile->cc->ops != ops)
+    for (uint32_t i = 0; i < qp_count(results->scenario); i++) {
+        QpRow qp = qp_row(results->flows, i);
+        if (!qp.started || qp.connection->profile->cc->ops != ops)
             continue;
         used = true;
-        slowed = slowed || sender->was_slowed;
-        windowed = windowed || sender->cc->window_bytes > 0;
-        capable = capable || (sender->profile->tos & ECN_MASK) != ECN_NOT_ECT;
+        slowed = slowed || qp.was_slowed;
+        windowed = windowed || qp.has_cc_window;
+        capable = capable || (qp.connection->profile->tos & ECN_MASK) != ECN_NOT_ECT;
     }
     if (!used || (ops->on_ack == NULL && ops->on_cnp == NULL))
         return;
 
-    bool marked = network_counter(run->network, COUNTER_ECN_MARKED) > 0;
+    bool marked = network_counter(results->network, COUNTER_ECN_MARKED) > 0;
     if (!slowed)
         notes_add(findings, "Congestion control %s %s: %sno rate was cut%s.", ops->name,
                   windowed ? "did no more than keep its window" : "had no effect",
                   marked ? "" : "nothing was marked and ",
                   ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
-    else if (!marked && !queues_built_up(run->network))
+    else if (!marked && !queues_built_up(results->network))
         notes_add(findings,
                   "Congestion control %s met no queue: nothing was marked and no rate was cut for "
                   "congestion. It held its flows below line rate to meet its own target.",
@@ -138,19 +133,19 @@ find_idle_control(const Run *run, const CcOps *ops, GPtrArray *findings)
 }
 
 static void
-find_cut_recordings(const Run *run, GPtrArray *findings)
+find_cut_recordings(const Results *results, GPtrArray *findings)
 {
-    const Network *network = run->network;
+    const Network *network = results->network;
     uint64_t events = 0;
     uint64_t frames = 0;
     SimTime interval = 0;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
         events += network->nodes[id]->journal.left_out;
-        interval = MAX(interval, run->series->nodes[id].interval);
+        interval = MAX(interval, results->series->nodes[id].interval);
     }
-    for (unsigned i = 0; i < run->scenario->captured->len; i++)
-        frames += network_port(network, g_array_index(run->scenario->captured, PortId, i))
+    for (unsigned i = 0; i < results->scenario->captured->len; i++)
+        frames += network_port(network, g_array_index(results->scenario->captured, PortId, i))
                       ->detail->tap->frames_left_out;
     if (events > 0)
         notes_add(findings,
@@ -163,13 +158,13 @@ find_cut_recordings(const Run *run, GPtrArray *findings)
                   "capture.pcapng leaves out %" G_GUINT64_FORMAT " later frames; raise "
                   "record.pcap_frames to keep them.",
                   frames);
-    if (run->scenario->top.record.interval != SETTING_AUTO &&
-        interval > run->series->first_interval)
+    if (results->scenario->top.record.interval != SETTING_AUTO &&
+        interval > results->series->first_interval)
         notes_add(
             findings,
             "series.csv has intervals of up to %s, not %s; raise record.series_rows to keep all.",
             units_format(UNIT_TIME, interval).text,
-            units_format(UNIT_TIME, run->series->first_interval).text);
+            units_format(UNIT_TIME, results->series->first_interval).text);
 }
 
 static void
@@ -180,28 +175,28 @@ copy_all(const GPtrArray *notes, GPtrArray *findings)
 }
 
 GPtrArray *
-findings_of(const Run *run, const GArray *episodes)
+findings_of(const Results *results)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
 
-    find_trouble(run, findings);
-    find_pause_roots(run, episodes, findings);
-    find_slowest_flow(run, findings);
-    if (run->network->subnet != NULL)
-        find_management(run->network, findings);
+    find_trouble(results, findings);
+    find_pause_roots(results, findings);
+    find_slowest_flow(results, findings);
+    if (results->network->subnet != NULL)
+        find_management(results->network, findings);
     else
-        find_markings(run->network, findings, NULL);
-    find_refused_updates(run->scenario, findings);
-    find_update_cost(run, findings);
-    find_unsupported_rules(run->network, findings);
-    find_unused_rules(run->network, findings);
-    find_buffer_faults(run->network, findings);
-    find_no_pause(run, findings);
+        find_markings(results->network, findings, NULL);
+    find_refused_updates(results->scenario, findings);
+    find_update_cost(results, findings);
+    find_unsupported_rules(results->network, findings);
+    find_unused_rules(results->network, findings);
+    find_buffer_faults(results->network, findings);
+    find_no_pause(results, findings);
     for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
-        find_idle_control(run, *ops, findings);
-    copy_all(run->scenario->notes, findings);
-    copy_all(run->notes, findings);
-    find_idle_settings(run, findings);
-    find_cut_recordings(run, findings);
+        find_idle_control(results, *ops, findings);
+    copy_all(results->scenario->notes, findings);
+    copy_all(results->notes, findings);
+    find_idle_settings(results, findings);
+    find_cut_recordings(results, findings);
     return findings;
 }

@@ -4,17 +4,17 @@
  * gives the same ones. Each function appends newly allocated sentences. */
 #pragma once
 
-#include "sim/control/run.h"
+#include "sim/results/results.h"
 #include "topo/text/notes.h"
 #include "topo/text/units.h"
 
-GPtrArray *findings_of(const Run *run, const GArray *episodes);
+GPtrArray *findings_of(const Results *results);
 
-void find_trouble(const Run *run, GPtrArray *findings);
-void find_pause_roots(const Run *run, const GArray *episodes, GPtrArray *findings);
-void find_idle_settings(const Run *run, GPtrArray *findings);
+void find_trouble(const Results *results, GPtrArray *findings);
+void find_pause_roots(const Results *results, GPtrArray *findings);
+void find_idle_settings(const Results *results, GPtrArray *findings);
 void find_unused_rules(const Network *network, GPtrArray *findings);
-void find_update_cost(const Run *run, GPtrArray *findings);
+void find_update_cost(const Results *results, GPtrArray *findings);
 
 /* For InfiniBand only. All but the first need no run. */
 void find_management(const Network *network, GPtrArray *findings);

@@ -123,10 +123,10 @@ observe_profile(const FlowProfile *profile, bool *holds)
 }
 
 static void
-observe(const Run *run, const PortConfig *standard, bool *holds)
+observe(const Results *results, const PortConfig *standard, bool *holds)
 {
-    const Network *network = run->network;
-    const Scenario *scenario = run->scenario;
+    const Network *network = results->network;
+    const Scenario *scenario = results->scenario;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
         holds[SHARES_A_PORT] |= __builtin_popcount(network->nodes[id]->used_priorities) > 1;
@@ -136,8 +136,8 @@ observe(const Run *run, const PortConfig *standard, bool *holds)
         else
             holds[SLOW_RECEIVER] |= scenario->hosts[id]->config.rx_buffer.rate_bps != SETTING_OFF;
     }
-    for (uint32_t i = 0; i < scenario->workload.connections.count; i++)
-        observe_profile(scenario->workload.connections.items[i].profile, holds);
+    for (uint32_t i = 0; i < qp_count(scenario); i++)
+        observe_profile(qp_row(results->flows, i).connection->profile, holds);
     for (unsigned i = 0; i < scenario->actions->len; i++) {
         const Command *command = g_array_index(scenario->actions, Action, i).command;
         holds[LINKS_CHANGE] |= (command->flags & MOVES_PATHS) != 0;
@@ -147,7 +147,7 @@ observe(const Run *run, const PortConfig *standard, bool *holds)
     holds[REACHES_EITHER_KMIN] |= holds[REACHES_KMIN];
     holds[PAUSES] = network_counter(network, COUNTER_PFC_PAUSE_SENT) > 0;
     holds[STORMS] = network_counter(network, COUNTER_STORMS_DETECTED) > 0;
-    holds[DEPENDENCIES] = scenario->workload.triggers.count > 0;
+    holds[DEPENDENCIES] = flows_have_dependencies(scenario);
     holds[CAPTURES] = scenario->captured->len > 0;
     holds[TRACES] = scenario->traced->len > 0;
 }
@@ -196,22 +196,19 @@ is_changed_anywhere(const Scenario *scenario, const char *path, const Doc *defau
 }
 
 static void
-find_too_late(const Run *run, GPtrArray *findings)
+find_too_late(const Results *results, GPtrArray *findings)
 {
-    const Scenario *scenario = run->scenario;
+    const Scenario *scenario = results->scenario;
     unsigned commands_left = 0;
-    unsigned flows_left = 0;
+    unsigned flows_left = flows_planned_from(scenario, scenario->top.duration);
     unsigned scripts_unused = 0;
 
     for (unsigned i = 0; i < scenario->actions->len; i++) {
         const Action *action = &g_array_index(scenario->actions, Action, i);
-        commands_left += !action->ends && action->time > run->end;
+        commands_left += !action->ends && action->time > results->end;
     }
-    for (uint32_t i = 0; i < scenario->flows.count; i++)
-        flows_left += scenario->flows.items[i].start != TIME_NEVER &&
-                      scenario->flows.items[i].start >= scenario->top.duration;
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(run->network, &port);) {
-        const PortDetail *detail = network_port(run->network, port)->detail;
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(results->network, &port);) {
+        const PortDetail *detail = network_port(results->network, port)->detail;
         for (uint32_t i = 0; i < detail->scripts.count; i++)
             scripts_unused += !detail->scripts.items[i].used;
     }
@@ -227,7 +224,7 @@ find_too_late(const Run *run, GPtrArray *findings)
 }
 
 void
-find_idle_settings(const Run *run, GPtrArray *findings)
+find_idle_settings(const Results *results, GPtrArray *findings)
 {
     g_autoptr(Document) document = document_new();
     g_autoptr(Source) source = source_from_text("defaults", "topology: {star: {hosts: 2}}");
@@ -236,17 +233,17 @@ find_idle_settings(const Run *run, GPtrArray *findings)
 
     document->root = doc_parse(document, source, NULL, NULL);
     g_autoptr(Scenario) plain = scenario_load(g_steal_pointer(&document), NULL, NULL);
-    observe(run, plain->usual_port, holds);
+    observe(results, plain->usual_port, holds);
     for (size_t i = 0; i < G_N_ELEMENTS(rules);) {
         /* Neighbouring rules with one reason share a sentence. */
         const char *reason = rules[i].reason;
         g_autoptr(GString) paths = g_string_new(NULL);
         for (; i < G_N_ELEMENTS(rules) && strcmp(rules[i].reason, reason) == 0; i++)
             if (!holds[rules[i].needs] &&
-                is_changed_anywhere(run->scenario, rules[i].path, plain->document->root))
+                is_changed_anywhere(results->scenario, rules[i].path, plain->document->root))
                 g_string_append_printf(paths, "%s%s", paths->len > 0 ? " and " : "", rules[i].path);
         if (paths->len > 0)
             notes_add(findings, "%s had no effect: %s.", paths->str, reason);
     }
-    find_too_late(run, findings);
+    find_too_late(results, findings);
 }

@@ -5,7 +5,7 @@
 
 #include "models/switch/policy.h"
 #include "sim/network/adapters.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 typedef enum {
     SENT_AS_CE,

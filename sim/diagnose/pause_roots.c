@@ -3,7 +3,7 @@
 
 #include "models/port/pause_root.h"
 #include "sim/results/episodes.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 enum {
     MOST_ROOTS = 3,
@@ -26,7 +26,7 @@ compare_roots(const void *a, const void *b)
 }
 
 static char *
-label_all(const Run *run, const Root *root, bool victims)
+label_all(const Results *results, const Root *root, bool victims)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
@@ -36,27 +36,28 @@ label_all(const Run *run, const Root *root, bool victims)
         g_array_append_vals(all, list->items, list->count);
     }
     return all->len > 0
-               ? connections_label(run->scenario, &g_array_index(all, uint32_t, 0), all->len)
+               ? connections_label(results->scenario, &g_array_index(all, uint32_t, 0), all->len)
                : NULL;
 }
 
 static void
-describe(const Run *run, const Root *root, GPtrArray *findings)
+describe(const Results *results, const Root *root, GPtrArray *findings)
 {
     const Episode *first = root->episodes;
     g_autoptr(GHashTable) ports = g_hash_table_new(NULL, NULL);
-    g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(run->network, episode_root(first)));
-    g_autofree char *culprits = label_all(run, root, false);
-    g_autofree char *victims = label_all(run, root, true);
+    g_autofree char *name =
+        g_strdup_printf("%s:%u", PORT_NAME(results->network, episode_root(first)));
+    g_autofree char *culprits = label_all(results, root, false);
+    g_autofree char *victims = label_all(results, root, true);
     g_autoptr(GString) text = g_string_new(NULL);
     unsigned hops = 0;
 
     for (const Episode *episode = first; episode < first + root->count; episode++) {
         hops = MAX(hops, episode->root.hops);
         for (uint32_t i = 0; i < episode->ports.count; i++)
-            g_hash_table_add(ports, network_port(run->network, episode->ports.items[i]));
+            g_hash_table_add(ports, network_port(results->network, episode->ports.items[i]));
     }
-    bool credits = run->network->subnet != NULL;
+    bool credits = results->network->subnet != NULL;
     g_string_printf(text, "The root of %s %u was %s, ",
                     credits ? "pauses for credit in lane" : "pauses in priority", first->priority,
                     name);
@@ -84,8 +85,9 @@ describe(const Run *run, const Root *root, GPtrArray *findings)
 }
 
 void
-find_pause_roots(const Run *run, const GArray *episodes, GPtrArray *findings)
+find_pause_roots(const Results *results, GPtrArray *findings)
 {
+    const GArray *episodes = results->episodes;
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(Root));
     unsigned told = 0;
 
@@ -102,7 +104,7 @@ find_pause_roots(const Run *run, const GArray *episodes, GPtrArray *findings)
         const Root *root = &g_array_index(roots, Root, told);
         if (root->paused < g_array_index(roots, Root, 0).paused / 100 * LEAST_PERCENT)
             break;
-        describe(run, root, findings);
+        describe(results, root, findings);
     }
     if (told < roots->len)
         notes_add(findings, "pauses.csv lists %u lesser root%s of pauses.", roots->len - told,

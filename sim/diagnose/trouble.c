@@ -2,7 +2,7 @@
 #include "sim/diagnose/findings.h"
 
 #include "sim/network/record/counters.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 enum {
     MOST_LISTED = 5
@@ -21,18 +21,18 @@ cycle_label(const Network *network, const GArray *ports)
 }
 
 static void
-find_deadlocks(const Run *run, GPtrArray *findings)
+find_deadlocks(const Results *results, GPtrArray *findings)
 {
-    unsigned earlier = run->deadlocks->len - MIN(run->deadlocks->len, MOST_LISTED);
+    unsigned earlier = results->deadlocks->len - MIN(results->deadlocks->len, MOST_LISTED);
 
-    for (unsigned i = run->deadlocks->len; i-- > earlier;) {
-        const Deadlock *deadlock = run->deadlocks->pdata[i];
-        bool final = run->outcome == OUTCOME_DEADLOCK && i + 1 == run->deadlocks->len;
-        g_autofree char *cycle = cycle_label(run->network, deadlock->ports);
+    for (unsigned i = results->deadlocks->len; i-- > earlier;) {
+        const Deadlock *deadlock = results->deadlocks->pdata[i];
+        bool final = results->outcome == OUTCOME_DEADLOCK && i + 1 == results->deadlocks->len;
+        g_autofree char *cycle = cycle_label(results->network, deadlock->ports);
         g_autofree char *flows =
-            connections_label(run->scenario, &g_array_index(deadlock->connections, uint32_t, 0),
+            connections_label(results->scenario, &g_array_index(deadlock->connections, uint32_t, 0),
                               deadlock->connections->len);
-        bool credits = run->network->subnet != NULL;
+        bool credits = results->network->subnet != NULL;
         const char *sequel = deadlock->watched
                                  ? " The run went on, as the watchdog could break it."
                                  : " The run went on, as the timeline could break it.";
@@ -50,27 +50,26 @@ find_deadlocks(const Run *run, GPtrArray *findings)
 }
 
 static void
-find_unfinished(const Run *run, GPtrArray *findings)
+find_unfinished(const Results *results, GPtrArray *findings)
 {
-    bool cut_off = run->outcome == OUTCOME_TIME_LIMIT || run->outcome == OUTCOME_INTERRUPTED;
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
+    bool cut_off =
+        results->outcome == OUTCOME_TIME_LIMIT || results->outcome == OUTCOME_INTERRUPTED;
     unsigned count = 0;
 
-    if (run->outcome == OUTCOME_STALLED)
+    if (results->outcome == OUTCOME_STALLED)
         notes_add(findings,
                   "The run stalled: nothing was delivered for %s, and nothing could change that.",
-                  ABOUT(UNIT_TIME, run->stall_after));
-    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
-        const Flow *flow = &run->scenario->flows.items[i];
-        FlowResult result = flow_result(run, flow);
-        if (result.status <= FLOW_STOPPED || (cut_off && result.status >= FLOW_UNFINISHED) ||
+                  ABOUT(UNIT_TIME, results->stall_after));
+    for (const FlowRow *flow; (flow = flow_cursor_next(&cursor)) != NULL;) {
+        if (flow->status <= FLOW_STOPPED || (cut_off && flow->status >= FLOW_UNFINISHED) ||
             count++ >= MOST_LISTED)
             continue;
-        g_autofree char *label = flow_label(run->scenario, flow);
-        g_autofree char *status = flow_status_text(run, flow, &result);
-        bool unlimited =
-            run->scenario->workload.messages.items[flow->first_message].bytes == UNLIMITED_BYTES;
+        g_autofree char *label = flow_label(results->scenario, flow->plan.id);
+        g_autofree char *status = flow_status_text(results, flow);
+        bool unlimited = flow->plan.bytes == UNLIMITED_BYTES;
         notes_add(findings, "Flow %s delivered %s of %s%s; %s.", label,
-                  ABOUT(UNIT_SIZE, result.delivered_bytes), ABOUT(UNIT_SIZE, result.bytes),
+                  ABOUT(UNIT_SIZE, flow->delivered_bytes), ABOUT(UNIT_SIZE, flow->bytes),
                   unlimited ? " sent" : "", status);
     }
     if (count > MOST_LISTED)
@@ -187,10 +186,10 @@ find_storms(const Network *network, GPtrArray *findings)
 }
 
 void
-find_trouble(const Run *run, GPtrArray *findings)
+find_trouble(const Results *results, GPtrArray *findings)
 {
-    find_deadlocks(run, findings);
-    find_unfinished(run, findings);
-    find_storms(run->network, findings);
-    find_drops(run->network, findings);
+    find_deadlocks(results, findings);
+    find_unfinished(results, findings);
+    find_storms(results->network, findings);
+    find_drops(results->network, findings);
 }

@@ -251,6 +251,19 @@ network_free(Network *network)
 }
 
 void
+network_assume_started(Network *network, SimTime time)
+{
+    const Workload *workload = &network->scenario->workload;
+
+    for (uint32_t i = 0; i < workload->starts.count; i++) {
+        const Start *start = &workload->starts.items[i];
+        if (start->time < time && !(start->gate & GATE_TRIGGER))
+            network->qp_table.senders[workload->messages.items[start->gate].connection].started =
+                true;
+    }
+}
+
+void
 network_recall_nodes(Network *network)
 {
     network->roster.count = 0;

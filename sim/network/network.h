@@ -55,6 +55,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
 /* Sets the traffic going. On InfiniBand that waits for the subnet. */
 void network_start_hosts(Network *network);
 
+/* For `check`, which runs nothing: marks the connections that are planned to start before `time`.
+ */
+void network_assume_started(Network *network, SimTime time);
+
 /* Puts all nodes on its own roster again, from those of an engine's parts. */
 void network_recall_nodes(Network *network);
 

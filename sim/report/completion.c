@@ -1,7 +1,7 @@
 /* How long all the finished flows took, whether the page lists them or not; and the jobs. */
 #include "sim/report/parts.h"
 
-#include "sim/results/flow_result.h"
+#include "sim/results/stat.h"
 
 enum {
     CURVE_STEPS = 128,
@@ -10,45 +10,33 @@ enum {
     OCTAVES = 65,
 };
 
-/* The value that has the nearest rank, in a ranking that is sorted. */
-static double
-percentile(const Ranking *values, uint64_t percent)
+/* The values are sorted, and are written in multiples of `unit`. */
+static void
+write_spread(GString *out, const char *key, const Spool *values, double unit)
 {
-    return values->items[values->count - (values->count * percent + 99) / 100].score;
-}
-
-static double
-mean(const Ranking *values)
-{
+    g_auto(SpoolCursor) cursor = {values};
     double sum = 0;
 
-    for (uint32_t i = values->count; i > 0; i--)
-        sum += values->items[i - 1].score;
-    return sum / values->count;
-}
-
-static void
-write_spread(GString *out, const char *key, const Ranking *values)
-{
     json_write_key(out, key);
-    if (values->count == 0) {
+    if (spool_count(values) == 0) {
         json_write_null(out);
         return;
     }
+    for (uint64_t i = 0; i < spool_count(values); i++)
+        sum += *(const double *)spool_cursor_at(&cursor, i) / unit;
     json_write_open(out, NULL, '{');
-    json_write_member(out, "mean", real, mean(values));
-    json_write_member(out, "p50", real, percentile(values, 50));
-    json_write_member(out, "p99", real, percentile(values, 99));
-    json_write_member(out, "max", real, percentile(values, 100));
+    json_write_member(out, "mean", real, sum / (double)spool_count(values));
+    json_write_member(out, "p50", real, stat_of_sorted((Stat){STAT_PERCENTILE, 50}, values) / unit);
+    json_write_member(out, "p99", real, stat_of_sorted((Stat){STAT_PERCENTILE, 99}, values) / unit);
+    json_write_member(out, "max", real, stat_of_sorted((Stat){STAT_MAX}, values) / unit);
     json_write_close(out, '}');
 }
 
 /* NULL stands for any name. */
 static bool
-has_name(const Scenario *scenario, uint32_t flow, const char *name)
+has_name(const Scenario *scenario, const FlowTime *time, const char *name)
 {
-    return name == NULL ||
-           g_str_equal(scenario_flow_name(scenario, &scenario->flows.items[flow]), name);
+    return name == NULL || g_str_equal(scenario->groups.items[time->group].name, name);
 }
 
 /* Empty unless there are several, and few enough to tell apart in a chart. */
@@ -68,13 +56,15 @@ names_of(const Scenario *scenario)
 
 /* Pairs of a time and the number of flows that took no longer. They lie closer in the tail. */
 static void
-write_curve(GString *out, const Focus *focus, const Ranking *times, const char *name)
+write_curve(GString *out, const Focus *focus, const char *name)
 {
-    const Scenario *scenario = focus->run->scenario;
+    const Spool *times = focus->results->times;
+    g_auto(SpoolCursor) cursor = {times};
+    const Scenario *scenario = focus->results->scenario;
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < times->count; i++)
-        count += has_name(scenario, times->items[i].id, name);
+    for (uint32_t i = 0; i < spool_count(times); i++)
+        count += has_name(scenario, spool_cursor_at(&cursor, i), name);
     if (count == 0)
         return;
     json_write_open(out, NULL, '[');
@@ -83,13 +73,13 @@ write_curve(GString *out, const Focus *focus, const Ranking *times, const char *
     else
         json_write_name(out, name);
     json_write_open(out, NULL, '[');
-    for (uint32_t i = times->count, rank = 0, due = 1; i > 0; i--) {
-        const Ranked *time = &times->items[i - 1];
-        if (!has_name(scenario, time->id, name) || ++rank < due)
+    for (uint32_t i = 0, place = 0, due = 1; i < spool_count(times); i++) {
+        const FlowTime *time = spool_cursor_at(&cursor, i);
+        if (!has_name(scenario, time, name) || ++place < due)
             continue;
-        json_write_real(out, time->score);
-        json_write_int(out, rank);
-        due = rank + MAX(MIN(count / CURVE_STEPS, (count - rank) / 4), 1);
+        json_write_real(out, time->picoseconds / (double)NS(1));
+        json_write_int(out, place);
+        due = place + MAX(MIN(count / CURVE_STEPS, (count - place) / 4), 1);
     }
     json_write_close(out, ']');
     json_write_close(out, ']');
@@ -98,70 +88,76 @@ write_curve(GString *out, const Focus *focus, const Ranking *times, const char *
 static void
 write_times(GString *out, const Focus *focus)
 {
-    const Scenario *scenario = focus->run->scenario;
+    const Scenario *scenario = focus->results->scenario;
     g_autoptr(GPtrArray) names = names_of(scenario);
-    g_auto(Ranking) times = {0};
 
-    for (uint32_t i = 0; i < scenario->flows.count; i++)
-        if (focus->briefs[i].finished)
-            ranking_add(&times, i, (double)focus->briefs[i].elapsed / (double)NS(1));
-    ranking_keep(&times, times.count);
-    write_spread(out, "fct", &times);
+    write_spread(out, "fct", focus->results->times, (double)NS(1));
     json_write_table(out, "curves", "name,points");
-    write_curve(out, focus, &times, NULL);
+    write_curve(out, focus, NULL);
     for (unsigned i = 0; i < names->len; i++)
-        write_curve(out, focus, &times, names->pdata[i]);
+        write_curve(out, focus, names->pdata[i]);
     json_write_table_end(out);
 }
 
-static void
-write_size(GString *out, const Focus *focus, const Ranking *slowdowns)
-{
-    double bytes = 0;
+/* The flows whose sizes lie between two neighbouring powers of two. */
+typedef struct {
+    uint64_t count;
+    double bytes;
+    uint64_t seen;
+    double p50;
+    double p99;
+} Octave;
 
-    for (uint32_t i = 0; i < slowdowns->count; i++)
-        bytes += (double)focus->briefs[slowdowns->items[i].id].bytes;
-    json_write_open(out, NULL, '[');
-    json_write_real(out, bytes / slowdowns->count);
-    json_write_int(out, slowdowns->count);
-    json_write_real(out, percentile(slowdowns, 50));
-    json_write_real(out, percentile(slowdowns, 99));
-    json_write_close(out, ']');
+static void
+measure_octaves(const Spool *slowdowns, Octave *octaves)
+{
+    g_auto(SpoolCursor) cursor = {slowdowns};
+
+    for (uint64_t i = 0; i < spool_count(slowdowns); i++) {
+        const FlowSlowdown *flow = spool_cursor_at(&cursor, i);
+        Octave *octave = &octaves[g_bit_storage((gulong)flow->bytes)];
+        octave->count++;
+        octave->bytes += (double)flow->bytes;
+    }
+    /* A percentile is the last value that has less than its share of the others before it. */
+    for (uint64_t i = 0; i < spool_count(slowdowns); i++) {
+        const FlowSlowdown *flow = spool_cursor_at(&cursor, i);
+        Octave *octave = &octaves[g_bit_storage((gulong)flow->bytes)];
+        octave->p50 = 100 * octave->seen < 50 * octave->count ? flow->slowdown : octave->p50;
+        octave->p99 = 100 * octave->seen < 99 * octave->count ? flow->slowdown : octave->p99;
+        octave->seen++;
+    }
 }
 
-/* Sizes are put together by powers of two. */
 static void
 write_slowdowns(GString *out, const Focus *focus)
 {
-    Ranking by_size[OCTAVES] = {0};
-    g_auto(Ranking) all = {0};
+    Octave octaves[OCTAVES] = {0};
 
-    for (uint32_t i = 0; i < focus->run->scenario->flows.count; i++)
-        if (focus->briefs[i].slowdown > 0)
-            ranking_add(&all, i, focus->briefs[i].slowdown);
-    ranking_keep(&all, all.count);
-    write_spread(out, "slowdown", &all);
-
-    for (uint32_t i = 0; i < all.count; i++)
-        *vector_add(&by_size[g_bit_storage((gulong)focus->briefs[all.items[i].id].bytes)]) =
-            all.items[i];
+    write_spread(out, "slowdown", focus->results->slowdowns, 1);
+    measure_octaves(focus->results->slowdowns, octaves);
     json_write_table(out, "bySize", "bytes,count,p50,p99");
-    for (unsigned octave = 0; octave < OCTAVES; octave++) {
-        if (by_size[octave].count > 0)
-            write_size(out, focus, &by_size[octave]);
-        ranking_clear(&by_size[octave]);
+    for (const Octave *octave = octaves; octave < octaves + OCTAVES; octave++) {
+        if (octave->count == 0)
+            continue;
+        json_write_open(out, NULL, '[');
+        json_write_real(out, octave->bytes / (double)octave->count);
+        json_write_int(out, (int64_t)octave->count);
+        json_write_real(out, octave->p50);
+        json_write_real(out, octave->p99);
+        json_write_close(out, ']');
     }
     json_write_table_end(out);
 }
 
 static void
-write_jobs(GString *out, const Run *run)
+write_jobs(GString *out, const Results *results)
 {
-    json_write_member(out, "jobCount", int, run->scenario->jobs.count);
+    json_write_member(out, "jobCount", int, results->scenario->jobs.count);
     json_write_table(out, "jobs", "name,collective,ranks,time,busRate");
-    for (uint32_t i = 0; i < MIN(run->scenario->jobs.count, MOST_JOBS); i++) {
-        const Job *job = &run->scenario->jobs.items[i];
-        JobResult result = job_result(run, job);
+    for (uint32_t i = 0; i < MIN(results->scenario->jobs.count, MOST_JOBS); i++) {
+        const Job *job = &results->scenario->jobs.items[i];
+        JobRow result = job_row(results->flows, i);
         json_write_open(out, NULL, '[');
         json_write_name(out, job->name);
         json_write_text(out, job->collective);
@@ -178,5 +174,5 @@ report_completion(GString *out, const Focus *focus)
 {
     write_times(out, focus);
     write_slowdowns(out, focus);
-    write_jobs(out, focus->run);
+    write_jobs(out, focus->results);
 }

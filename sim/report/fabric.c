@@ -157,7 +157,7 @@ write_port(GString *out, const Focus *focus, PortId id, SettingsList *settings)
     json_write_int(out, (int64_t)(counters->rx_drops + counters->tx_drops));
     json_write_int(out, (int64_t)port_counter(focus->network, id, COUNTER_ECN_MARKED));
     json_write_int(out, (int64_t)counters->pfc_pause_sent);
-    json_write_int(out, settings_number(settings, *scenario_port(focus->run->scenario, id)));
+    json_write_int(out, settings_number(settings, *scenario_port(focus->results->scenario, id)));
     json_write_int(out, settings_number(settings, port->config));
     json_write_close(out, ']');
 }

@@ -1,7 +1,7 @@
 /* The flows that are listed, and their queue pairs: paths, rates and traces. */
 #include "sim/report/parts.h"
 
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 #include <string.h>
 
@@ -33,45 +33,42 @@ pair_number(Pairs *pairs, uint32_t connection)
 }
 
 static void
-write_ends(GString *out, const Scenario *scenario, const Flow *flow)
+write_ends(GString *out, const Scenario *scenario, const FlowPlan *flow)
 {
-    const Connection *connection = scenario_flow_connection(scenario, flow);
-
-    json_write_name(out, scenario_flow_name(scenario, flow));
-    json_write_text(out, scenario_node_name(scenario, connection->src));
-    json_write_text(out, scenario_node_name(scenario, connection->dst));
+    json_write_name(out, flow_name(scenario, flow));
+    json_write_text(out, scenario_node_name(scenario, flow->src));
+    json_write_text(out, scenario_node_name(scenario, flow->dst));
 }
 
 static void
-write_flow(GString *out, Pairs *pairs, uint32_t id)
+write_flow(GString *out, Pairs *pairs, const FlowRow *flow)
 {
-    const Run *run = pairs->focus->run;
-    const Flow *flow = &run->scenario->flows.items[id];
-    const Message *messages = &run->scenario->workload.messages.items[flow->first_message];
-    FlowResult result = flow_result(run, flow);
-    bool finished = result.status == FLOW_FINISHED;
-    g_autofree char *status = finished ? NULL : flow_status_text(run, flow, &result);
+    const Results *results = pairs->focus->results;
+    bool finished = flow->status == FLOW_FINISHED;
+    g_autofree char *status = finished ? NULL : flow_status_text(results, flow);
 
     json_write_open(out, NULL, '[');
-    json_write_int(out, id);
-    write_ends(out, run->scenario, flow);
-    json_write_int(out, result.bytes);
-    json_write_time(out, result.start);
-    json_write_time(out, finished ? result.elapsed : TIME_NEVER);
-    json_write_time(out, result.ideal);
-    json_write_real(out, result.elapsed > 0 ? (double)result.delivered_bytes *
-                                                  (double)BYTE_PICOSECONDS / (double)result.elapsed
-                                            : 0);
+    json_write_int(out, flow->plan.id);
+    write_ends(out, results->scenario, &flow->plan);
+    json_write_int(out, flow->bytes);
+    json_write_time(out, flow->start);
+    json_write_time(out, finished ? flow->elapsed : TIME_NEVER);
+    json_write_time(out, flow->ideal);
+    json_write_real(out, flow->elapsed > 0 ? (double)flow->delivered_bytes *
+                                                 (double)BYTE_PICOSECONDS / (double)flow->elapsed
+                                           : 0);
     json_write_text(out, status);
-    json_write_int(out, (int64_t)result.retransmits);
+    json_write_int(out, (int64_t)flow->retransmits);
     json_write_open(out, NULL, '[');
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
-        json_write_time(out, result.delays[kind]);
+        json_write_time(out, flow->delays[kind]);
     json_write_close(out, ']');
     json_write_open(out, NULL, '[');
-    for (uint32_t i = 0; i < MIN(flow->message_count, MOST_PAIRS_OF_A_FLOW); i++)
-        if (pair_number(pairs, messages[i].connection) != LEFT_OUT)
-            json_write_int(out, pair_number(pairs, messages[i].connection));
+    for (uint32_t i = 0; i < MIN(flow->plan.connection_count, MOST_PAIRS_OF_A_FLOW); i++) {
+        int64_t pair = pair_number(pairs, flow_connection(results->scenario, flow->plan.id, i));
+        if (pair != LEFT_OUT)
+            json_write_int(out, pair);
+    }
     json_write_close(out, ']');
     json_write_close(out, ']');
 }
@@ -79,7 +76,7 @@ write_flow(GString *out, Pairs *pairs, uint32_t id)
 static void
 write_rates(GString *out, Pairs *pairs)
 {
-    const Rates *rates = &pairs->focus->run->series->rates;
+    const Rates *rates = &pairs->focus->results->series->rates;
 
     json_write_table(out, "rates", "pair,interval,samples");
     for (const RateTrack *track = rates->tracks;
@@ -122,16 +119,18 @@ write_trace(GString *out, const SenderWatch *watch, int64_t pair, uint32_t allow
 static void
 write_traces(GString *out, Pairs *pairs)
 {
-    const QpTable *qp_table = &pairs->focus->network->qp_table;
+    const Results *results = pairs->focus->results;
     uint32_t traced[MOST_TRACES];
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < qp_table->workload->connections.count && count < MOST_TRACES; i++)
-        if (qp_table->senders[i].watch != NULL && qp_table->senders[i].watch->points.count > 0)
+    for (uint32_t i = 0; i < qp_count(results->scenario) && count < MOST_TRACES; i++) {
+        const SenderWatch *watch = qp_row(results->flows, i).watch;
+        if (watch != NULL && watch->points.count > 0)
             traced[count++] = i;
+    }
     json_write_table(out, "traces", "pair,points");
     for (uint32_t i = 0; i < count; i++)
-        write_trace(out, qp_table->senders[traced[i]].watch, pair_number(pairs, traced[i]),
+        write_trace(out, qp_row(results->flows, traced[i]).watch, pair_number(pairs, traced[i]),
                     ALL_TRACE_POINTS / count);
     json_write_table_end(out);
 }
@@ -167,7 +166,7 @@ typedef struct {
 static History *
 histories_of(const Pairs *pairs)
 {
-    const Trails *trails = &pairs->focus->run->trails;
+    const Trails *trails = pairs->focus->results->trails;
     History *histories = g_new0(History, pairs->connections.count);
 
     for (uint32_t i = 0; i < trails->trails.count; i++) {
@@ -186,7 +185,7 @@ histories_of(const Pairs *pairs)
 static void
 write_routes(GString *out, Pairs *pairs, const Connection *connection, const History *history)
 {
-    const Trails *trails = &pairs->focus->run->trails;
+    const Trails *trails = pairs->focus->results->trails;
     Path path = {0};
 
     json_write_open(out, NULL, '[');
@@ -207,15 +206,17 @@ write_routes(GString *out, Pairs *pairs, const Connection *connection, const His
 static void
 write_pairs(GString *out, Pairs *pairs)
 {
-    const Scenario *scenario = pairs->focus->run->scenario;
+    const Scenario *scenario = pairs->focus->results->scenario;
     g_autofree History *histories = histories_of(pairs);
 
     json_write_table(out, "pairs", "name,src,dst,routes");
     for (uint32_t i = 0; i < pairs->connections.count; i++) {
         uint32_t connection = pairs->connections.items[i];
+        FlowPlan first = flow_plan(scenario, connection_first_flow(scenario, connection));
         json_write_open(out, NULL, '[');
-        write_ends(out, scenario, scenario_connection_flow(scenario, connection));
-        write_routes(out, pairs, &scenario->workload.connections.items[connection], &histories[i]);
+        write_ends(out, scenario, &first);
+        write_routes(out, pairs, qp_row(pairs->focus->results->flows, connection).connection,
+                     &histories[i]);
         json_write_close(out, ']');
     }
     json_write_table_end(out);
@@ -224,7 +225,8 @@ write_pairs(GString *out, Pairs *pairs)
 void
 report_flows(GString *out, const Focus *focus)
 {
-    uint32_t connections = focus->run->scenario->workload.connections.count;
+    uint32_t connections = qp_count(focus->results->scenario);
+    g_auto(FlowCursor) cursor = flow_cursor(focus->results->flows);
     Pairs pairs = {focus, g_new0(uint32_t, connections), .route_ports_left = ALL_ROUTE_PORTS};
 
     json_write_member(out, "pairCount", int, connections);
@@ -234,7 +236,7 @@ report_flows(GString *out, const Focus *focus)
         out, "flows",
         "id,name,src,dst,bytes,start,fct,ideal,goodput,trouble,retransmits,delays,pairs");
     for (uint32_t i = 0; i < focus->flows.count; i++)
-        write_flow(out, &pairs, focus->flows.items[i].id);
+        write_flow(out, &pairs, flow_cursor_at(&cursor, focus->flows.items[i].id));
     json_write_table_end(out);
     write_pairs(out, &pairs);
     g_free(pairs.place);

@@ -1,7 +1,5 @@
 #include "sim/report/focus.h"
 
-#include "sim/results/flow_result.h"
-
 #include <math.h>
 
 enum {
@@ -16,20 +14,21 @@ enum {
 };
 
 static void
-rank_flows(Focus *focus)
+choose_flows(Focus *focus)
 {
-    const Scenario *scenario = focus->run->scenario;
+    g_auto(FlowCursor) cursor = flow_cursor(focus->results->flows);
+    double least_kept = -INFINITY;
 
-    focus->briefs = g_new(FlowBrief, scenario->flows.count);
-    for (uint32_t i = 0; i < scenario->flows.count; i++) {
-        FlowResult result = flow_result(focus->run, &scenario->flows.items[i]);
-        bool finished = result.status == FLOW_FINISHED;
-        double slowdown = result.ideal > 0 ? (double)result.elapsed / (double)result.ideal : 0;
-
-        focus->briefs[i] =
-            (FlowBrief){finished, result.bytes, result.elapsed, finished ? slowdown : 0};
-        ranking_add(&focus->flows, i,
-                    finished || result.status == FLOW_NOT_STARTED ? slowdown : INFINITY);
+    for (const FlowRow *flow; (flow = flow_cursor_next(&cursor)) != NULL;) {
+        double score = flow->ideal > 0 ? (double)flow->elapsed / (double)flow->ideal : 0;
+        if (flow->status != FLOW_FINISHED && flow->status != FLOW_NOT_STARTED)
+            score = INFINITY;
+        if (score > least_kept)
+            ranking_add(&focus->flows, flow->plan.id, score);
+        if (focus->flows.count == 2 * MOST_FLOWS) {
+            ranking_keep(&focus->flows, MOST_FLOWS);
+            least_kept = focus->flows.items[MOST_FLOWS - 1].score;
+        }
     }
     ranking_keep(&focus->flows, MOST_FLOWS);
 }
@@ -57,7 +56,7 @@ heat_of(const Focus *focus, PortId id)
 {
     const Port *port = network_port(focus->network, id);
     const PortCounters *counters = &port->detail->counters;
-    double end = (double)MAX(focus->run->end, 1);
+    double end = (double)MAX(focus->results->end, 1);
     double heat = counters->rx_drops + counters->tx_drops > 0;
 
     FOR_EACH_PRIORITY (priority, focus->network->nodes[id.node]->used_priorities) {
@@ -65,7 +64,7 @@ heat_of(const Focus *focus, PortId id)
         double busy =
             (double)queue->tx_bytes * (double)BYTE_PICOSECONDS / (double)port->detail->nominal_bps;
         heat += (double)queue->peak_bytes / MAX(focus->peak_queue_bytes, 1) +
-                (double)port_paused_time(port, priority, focus->run->end) / end / 2 +
+                (double)port_paused_time(port, priority, focus->results->end) / end / 2 +
                 busy / end / 4;
     }
     return heat;
@@ -80,7 +79,7 @@ want_port(const Focus *focus, bool *wanted, PortId port)
 static void
 want_what_matters(const Focus *focus, bool *wanted)
 {
-    const Scenario *scenario = focus->run->scenario;
+    const Scenario *scenario = focus->results->scenario;
     const Deadlock *deadlock = focus_deadlock(focus);
     Path path = {0};
 
@@ -90,7 +89,8 @@ want_what_matters(const Focus *focus, bool *wanted)
         want_port(focus, wanted, g_array_index(deadlock->ports, PortId, i));
     for (uint32_t i = 0; i < MIN(focus->flows.count, FOLLOWED_FLOWS); i++) {
         const Connection *connection =
-            scenario_flow_connection(scenario, &scenario->flows.items[focus->flows.items[i].id]);
+            qp_row(focus->results->flows, flow_connection(scenario, focus->flows.items[i].id, 0))
+                .connection;
         path_spread(focus->network, connection, (PortId){connection->src, connection->first_port},
                     &path);
         for (uint32_t k = 0; path.count <= LONGEST_FOLLOWED_PATH && k < path.count; k++)
@@ -122,13 +122,13 @@ number_fabric(Focus *focus, bool whole)
 }
 
 Focus
-focus_on(const Trial *trial)
+focus_on(const Results *results)
 {
-    const Graph *graph = trial->run->scenario->graph;
-    Focus focus = {trial, trial->run, trial->run->network, graph};
+    const Graph *graph = results->scenario->graph;
+    Focus focus = {results, results->network, graph};
     unsigned priorities = (unsigned)__builtin_popcount(find_peak(&focus));
 
-    rank_flows(&focus);
+    choose_flows(&focus);
     for (uint32_t id = 0; id < 2 * graph->link_count; id++)
         ranking_add(&focus.ports, id, heat_of(&focus, graph->links[id / 2].ends[id % 2]));
     ranking_keep(&focus.ports, HOT_PORTS);
@@ -140,7 +140,6 @@ focus_on(const Trial *trial)
 void
 focus_clear(Focus *focus)
 {
-    g_free(focus->briefs);
     ranking_clear(&focus->flows);
     ranking_clear(&focus->ports);
     g_free(focus->link_number);

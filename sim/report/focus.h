@@ -4,23 +4,14 @@
 #pragma once
 
 #include "sim/network/record/ranking.h"
-#include "sim/study/trial.h"
+#include "sim/results/results.h"
 
 #define LEFT_OUT (-1)
 
 typedef struct {
-    bool finished;
-    int64_t bytes;
-    SimTime elapsed;
-    double slowdown; /* 0 if it has none */
-} FlowBrief;
-
-typedef struct {
-    const Trial *trial;
-    const Run *run;
+    const Results *results;
     const Network *network;
     const Graph *graph;
-    FlowBrief *briefs;    /* by flow */
     Ranking flows;        /* those that are listed: the unfinished, then the slowest */
     Ranking ports;        /* 2 * link + end, in the graph's numbers; the hottest few */
     int32_t *link_number; /* by link */
@@ -28,7 +19,7 @@ typedef struct {
     uint32_t peak_queue_bytes;
 } Focus;
 
-Focus focus_on(const Trial *trial);
+Focus focus_on(const Results *results);
 void focus_clear(Focus *focus);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Focus, focus_clear)
 
@@ -46,6 +37,6 @@ focus_hot_port(const Focus *focus, uint32_t rank)
 static inline const Deadlock *
 focus_deadlock(const Focus *focus)
 {
-    const GPtrArray *found = focus->run->deadlocks;
+    const GPtrArray *found = focus->results->deadlocks;
     return found->len > 0 ? found->pdata[found->len - 1] : NULL;
 }

@@ -2,7 +2,7 @@
 #include "sim/report/parts.h"
 
 #include "sim/results/episodes.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 enum {
     MOST_EPISODES = 100,
@@ -20,7 +20,7 @@ json_write_port_name(GString *out, const Network *network, PortId port)
 static void
 json_write_connections(GString *out, const Focus *focus, const uint32_t *connections, size_t count)
 {
-    g_autofree char *label = connections_label(focus->run->scenario, connections, count);
+    g_autofree char *label = connections_label(focus->results->scenario, connections, count);
     json_write_name(out, label);
 }
 
@@ -53,7 +53,7 @@ write_episode(GString *out, const Focus *focus, const Episode *episode, uint32_t
 static void
 write_episodes(GString *out, const Focus *focus)
 {
-    const GArray *episodes = focus->trial->episodes;
+    const GArray *episodes = focus->results->episodes;
     uint32_t ports_left = ALL_EPISODE_PORTS;
     g_auto(Ranking) worst = {0};
 

@@ -30,13 +30,13 @@ typedef struct {
 static bool
 lies_in_run(const Focus *focus, const NodeSeries *series, const Sample *sample)
 {
-    return sample->time - series->interval < focus->run->end;
+    return sample->time - series->interval < focus->results->end;
 }
 
 static Sorted
 sort_by_queue(const Focus *focus, const Node *node)
 {
-    const NodeSeries *series = &focus->run->series->nodes[node->id];
+    const NodeSeries *series = &focus->results->series->nodes[node->id];
     const Sample *samples = series->samples.items;
     size_t queues = (size_t)PRIORITIES * node->port_count;
     Sorted sorted = {series, g_new0(uint32_t, queues + 2),
@@ -69,7 +69,7 @@ budget_of(const Focus *focus)
                 queues[budget.is_hot[number]] += __builtin_popcount(node->used_priorities);
         }
         if (focus->node_number[id] != LEFT_OUT)
-            samples += focus->run->series->nodes[id].samples.count;
+            samples += focus->results->series->nodes[id].samples.count;
     }
     for (unsigned hot = 0; hot < 2 && samples > HOT_SAMPLES + OTHER_SAMPLES; hot++)
         budget.allowance[hot] = (uint32_t)MAX(
@@ -120,7 +120,7 @@ static void
 write_samples(GString *out, const Focus *focus, const Port *port, QueueSamples own,
               SimTime interval)
 {
-    SimTime end = focus->run->end;
+    SimTime end = focus->results->end;
     double byte_time = (double)BYTE_PICOSECONDS / (double)port->detail->nominal_bps;
     int64_t previous = 0;
 
@@ -151,7 +151,7 @@ write_thresholds(GString *out, const Focus *focus, const Queue *queue, QueueSamp
         matters = queue->peak_held_bytes > 0 && own.samples[own.order[i]].threshold > 0;
     json_write_open(out, NULL, '[');
     for (uint32_t next = 0; matters && next < own.count;)
-        json_write_int(out, merge_next(own, &next, interval, focus->run->end).threshold);
+        json_write_int(out, merge_next(own, &next, interval, focus->results->end).threshold);
     json_write_close(out, ']');
 }
 
@@ -186,7 +186,7 @@ write_node(GString *out, const Focus *focus, const Node *node, const Budget *bud
             const uint32_t *first = &sorted.first[node_queue_number(node, port->index, priority)];
             QueueSamples own = {sorted.series->samples.items, &sorted.order[first[0]],
                                 first[1] - first[0]};
-            SimTime paused = port_paused_time(port, priority, focus->run->end);
+            SimTime paused = port_paused_time(port, priority, focus->results->end);
             if (own.count == 0 && paused == 0 && queue->peak_bytes == 0)
                 continue;
 

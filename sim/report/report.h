@@ -5,7 +5,7 @@
  * a folder has the same bytes as the first. The data is written even if pages are off. */
 #pragma once
 
-#include "sim/study/trial.h"
+#include "sim/results/results.h"
 
 #define REPORT_FILE "report.html"
 #define OVERVIEW_FILE "report-overview.json"
@@ -23,7 +23,7 @@ typedef struct {
     char *detail;
 } ReportData;
 
-ReportData report_data_of(const Trial *trial, const json_t *summary);
+ReportData report_data_of(const Results *results, const json_t *summary);
 void report_data_clear(ReportData *data);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportData, report_data_clear)
 

@@ -40,9 +40,9 @@ detail_of(const Focus *focus)
 }
 
 ReportData
-report_data_of(const Trial *trial, const json_t *summary)
+report_data_of(const Results *results, const json_t *summary)
 {
-    g_auto(Focus) focus = focus_on(trial);
+    g_auto(Focus) focus = focus_on(results);
     return (ReportData){overview_of(&focus, summary), detail_of(&focus)};
 }
 

@@ -13,16 +13,16 @@ typedef struct {
 
 /* Every node's interval divides it. TIME_NEVER if nothing was sampled. */
 static SimTime
-common_interval(const Run *run)
+common_interval(const Results *results)
 {
     SimTime interval = 0;
 
-    for (uint32_t id = 0; id < run->network->node_count; id++)
-        if (run->series->nodes[id].samples.count > 0)
-            interval = MAX(interval, run->series->nodes[id].interval);
+    for (uint32_t id = 0; id < results->network->node_count; id++)
+        if (results->series->nodes[id].samples.count > 0)
+            interval = MAX(interval, results->series->nodes[id].interval);
     if (interval == 0)
         return TIME_NEVER;
-    while (run->end / interval > MOST_FRAMES)
+    while (results->end / interval > MOST_FRAMES)
         interval *= 2;
     return interval;
 }
@@ -30,17 +30,17 @@ common_interval(const Run *run)
 void
 report_totals_over_time(GString *out, const Focus *focus)
 {
-    const Run *run = focus->run;
-    SimTime interval = common_interval(run);
-    int64_t count = interval != TIME_NEVER ? frame_of(run->end, interval) : 0;
+    const Results *results = focus->results;
+    SimTime interval = common_interval(results);
+    int64_t count = interval != TIME_NEVER ? frame_of(results->end, interval) : 0;
     g_autofree Totals *frames = g_new0(Totals, count);
 
-    for (uint32_t id = 0; id < run->network->node_count; id++) {
-        const NodeSeries *series = &run->series->nodes[id];
+    for (uint32_t id = 0; id < results->network->node_count; id++) {
+        const NodeSeries *series = &results->series->nodes[id];
         bool is_host = focus->graph->nodes[id].kind == NODE_HOST;
         for (uint32_t i = 0; i < series->samples.count; i++) {
             const Sample *sample = &series->samples.items[i];
-            if (sample->time - series->interval >= run->end)
+            if (sample->time - series->interval >= results->end)
                 break;
             Totals *frame = &frames[frame_of(sample->time, interval) - 1];
             frame->sent_bytes += is_host ? sample->wire_bytes : 0;
@@ -52,7 +52,7 @@ report_totals_over_time(GString *out, const Focus *focus)
     json_write_member(out, "peakQueue", int, focus->peak_queue_bytes);
     json_write_table(out, "overTime", "start,sent,paused,deepest");
     for (int64_t i = 0; i < count; i++) {
-        double span = (double)frame_span(i + 1, interval, run->end);
+        double span = (double)frame_span(i + 1, interval, results->end);
         json_write_open(out, NULL, '[');
         json_write_time(out, i * interval);
         json_write_real(out, frames[i].sent_bytes * (double)BYTE_PICOSECONDS / span);

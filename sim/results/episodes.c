@@ -3,8 +3,6 @@
 #include "models/port/pause_root.h"
 #include "sim/network/path.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const Hold *hold;
     PortId port;
@@ -12,7 +10,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    const Run *run;
+    const Results *results;
     GArray *episodes;
     GHashTable *held;   /* Port * -> its entries */
     GHashTable *rooted; /* Port * -> the episodes whose root it crosses */
@@ -74,7 +72,7 @@ add_entry(Index *index, Entry *entry)
     episode->paused += hold->paused;
     entry->episode = episodes->len - 1;
 
-    Port *port = network_port(index->run->network, entry->port);
+    Port *port = network_port(index->results->network, entry->port);
     GPtrArray *entries = g_hash_table_lookup(index->held, port);
     if (entries == NULL)
         g_hash_table_insert(index->held, port, entries = g_ptr_array_new());
@@ -83,6 +81,7 @@ add_entry(Index *index, Entry *entry)
     g_ptr_array_add(entries, entry);
 }
 
+/* Trails are in order of connection, so a repeat can only be the last item. */
 static void
 add_once(Connections *list, uint32_t connection)
 {
@@ -91,24 +90,11 @@ add_once(Connections *list, uint32_t connection)
 }
 
 static bool
-lost_time_to_pauses(const QpTable *qp_table, uint32_t connection)
-{
-    const Workload *workload = qp_table->workload;
-
-    for (uint32_t i = workload->connections.items[connection].first_message; i != NO_MESSAGE;
-         i = workload->messages.items[i].next)
-        if (qp_table->messages[i].waits[DELAY_PAUSE] + qp_table->messages[i].last_packet_paused >
-                0 ||
-            qp_table->messages[i].status == MESSAGE_RELEASED)
-            return true;
-    return qp_table->receivers[connection].last_paused_ns > 0;
-}
-
-static bool
-trail_has(const Run *run, const Trail *trail, const Port *port)
+trail_has(const Results *results, const Trail *trail, const Port *port)
 {
     for (uint32_t i = 0; i < trail->port_count; i++)
-        if (network_port(run->network, run->trails.ports.items[trail->first_port + i]) == port)
+        if (network_port(results->network, results->trails->ports.items[trail->first_port + i]) ==
+            port)
             return true;
     return false;
 }
@@ -116,14 +102,15 @@ trail_has(const Run *run, const Trail *trail, const Port *port)
 static void
 follow_trail(const Index *index, const Trail *trail)
 {
-    const Network *network = index->run->network;
-    const FlowProfile *profile = network->qp_table.senders[trail->connection].profile;
+    const Network *network = index->results->network;
+    const FlowProfile *profile =
+        qp_row(index->results->flows, trail->connection).connection->profile;
     unsigned priorities = 0; /* of the ports so far, which are those that a root here can hold */
-    bool delayed = lost_time_to_pauses(&network->qp_table, trail->connection);
+    bool delayed = qp_lost_time_to_pauses(index->results->flows, trail->connection);
 
     for (uint32_t i = 0; i < trail->port_count; i++) {
         const Port *port =
-            network_port(network, index->run->trails.ports.items[trail->first_port + i]);
+            network_port(network, index->results->trails->ports.items[trail->first_port + i]);
         const GPtrArray *rooted = g_hash_table_lookup(index->rooted, port);
         const GPtrArray *held = delayed ? g_hash_table_lookup(index->held, port) : NULL;
         unsigned priority = path_priority_at(port, profile);
@@ -140,31 +127,21 @@ follow_trail(const Index *index, const Trail *trail)
             Episode *episode = &g_array_index(index->episodes, Episode, entry->episode);
             if (episode->priority == priority && trail->from < entry->hold->last &&
                 trail->until > entry->hold->first &&
-                !trail_has(index->run, trail, crossing(network, episode)))
+                !trail_has(index->results, trail, crossing(network, episode)))
                 add_once(&episode->victims, trail->connection);
         }
     }
 }
 
-static int
-compare_trails(const void *a, const void *b)
-{
-    const Trail *first = a;
-    const Trail *second = b;
-    if (first->connection != second->connection)
-        return first->connection < second->connection ? -1 : 1;
-    return (first->from > second->from) - (first->from < second->from);
-}
-
 GArray *
-episodes_find(const Run *run)
+episodes_find(const Results *results)
 {
-    const Network *network = run->network;
+    const Network *network = results->network;
     GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_autoptr(GHashTable) held = g_hash_table_new_full(NULL, NULL, NULL, unref);
     g_autoptr(GHashTable) rooted = g_hash_table_new_full(NULL, NULL, NULL, unref);
-    Index index = {run, g_array_new(FALSE, FALSE, sizeof(Episode)), held, rooted};
+    Index index = {results, g_array_new(FALSE, FALSE, sizeof(Episode)), held, rooted};
 
     g_array_set_clear_func(index.episodes, episode_clear);
     for (uint32_t id = 0; id < network->node_count; id++)
@@ -182,10 +159,7 @@ episodes_find(const Run *run)
             g_hash_table_insert(rooted, crossing(network, episode), g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(rooted, crossing(network, episode)), episode);
     }
-    /* In order of connection, so that each list can tell a repeat by its last item. */
-    if (run->trails.trails.count > 1)
-        qsort(run->trails.trails.items, run->trails.trails.count, sizeof(Trail), compare_trails);
-    for (uint32_t i = 0; i < run->trails.trails.count; i++)
-        follow_trail(&index, &run->trails.trails.items[i]);
+    for (uint32_t i = 0; i < results->trails->trails.count; i++)
+        follow_trail(&index, &results->trails->trails.items[i]);
     return index.episodes;
 }

@@ -5,7 +5,7 @@
  * the root, yet went through a port that it paused and lost time to pauses. */
 #pragma once
 
-#include "sim/control/run.h"
+#include "sim/results/results.h"
 
 typedef VECTOR(uint32_t) Connections;
 
@@ -21,7 +21,7 @@ typedef struct {
 } Episode;
 
 /* Episode items, by root and then by time. */
-GArray *episodes_find(const Run *run);
+GArray *episodes_find(const Results *results);
 
 static inline PortId
 episode_root(const Episode *episode)

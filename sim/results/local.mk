@@ -31,8 +31,10 @@ sim_libsim_a_SOURCES += \
 	%D%/files/unlisted.c \
 	%D%/files/unlisted.h \
 	%D%/files/writers.h \
-	%D%/flow_result.c \
-	%D%/flow_result.h \
+	%D%/flow_rows.c \
+	%D%/flow_rows.h \
+	%D%/flow_text.c \
+	%D%/flow_text.h \
 	%D%/metrics.c \
 	%D%/metrics.h \
 	%D%/operator/files.c \
@@ -43,6 +45,8 @@ sim_libsim_a_SOURCES += \
 	%D%/operator/updates.h \
 	%D%/readings.c \
 	%D%/readings.h \
+	%D%/results.c \
+	%D%/results.h \
 	%D%/stat.c \
 	%D%/stat.h \
 	%D%/subject.c \

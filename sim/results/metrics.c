@@ -4,7 +4,6 @@
 #include "models/port/tap.h"
 #include "sim/network/record/counters.h"
 #include "sim/network/subnet.h"
-#include "sim/results/flow_result.h"
 #include "sim/results/operator/subjects.h"
 
 #include <math.h>
@@ -54,63 +53,70 @@ enum {
 };
 
 static double
-read_flow(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
+read_flow(const MetricInput *input, unsigned which)
 {
-    const Flow *flow = &run->scenario->flows.items[item.index];
-    FlowResult result =
-        which >= DELIVERED ? flow_counts(run->network, flow) : flow_result(run, flow);
-    const FlowProfile *profile = scenario_flow_connection(run->scenario, flow)->profile;
-    bool finished = result.status == FLOW_FINISHED;
-    bool has_tos = run->network->subnet == NULL;
+    const Results *results = input->results;
+    const FlowRow *flow = input->flow;
+    const FlowProfile *profile = qp_row(results->flows, flow->plan.connection).connection->profile;
+    bool finished = flow->status == FLOW_FINISHED;
+    bool has_tos = results->network->subnet == NULL;
     const double values[] = {
-        [FCT] = finished ? (double)result.elapsed : NAN,
+        [FCT] = finished ? (double)flow->elapsed : NAN,
         [SLOWDOWN] =
-            finished && result.ideal > 0 ? (double)result.elapsed / (double)result.ideal : NAN,
-        [IDEAL] = result.ideal > 0 ? (double)result.ideal : NAN,
-        [START] = result.status != FLOW_NOT_STARTED ? (double)result.start : NAN,
-        [BYTES] = (double)result.bytes,
+            finished && flow->ideal > 0 ? (double)flow->elapsed / (double)flow->ideal : NAN,
+        [IDEAL] = flow->ideal > 0 ? (double)flow->ideal : NAN,
+        [START] = flow->status != FLOW_NOT_STARTED ? (double)flow->start : NAN,
+        [BYTES] = (double)flow->bytes,
         [FINISHED] = finished,
-        [FAILED] = result.status == FLOW_FAILED,
+        [FAILED] = flow->status == FLOW_FAILED,
         [TOS] = has_tos ? (double)profile_marking(profile).tos : NAN,
         [DSCP] = has_tos ? (double)(profile_marking(profile).tos >> 2) : NAN,
         [PRIORITY] = (double)profile->priority,
-        [CORDONED] = (double)result.cordoned,
-        [DELIVERED] = (double)result.delivered_bytes,
-        [RETRANSMITS] = (double)result.retransmits,
-        [TIMEOUTS] = (double)result.timeouts,
-        [NOTIFICATIONS] = (double)result.notifications,
+        [CORDONED] = (double)flow->cordoned,
+        [DELIVERED] = (double)flow->delivered_bytes,
+        [RETRANSMITS] = (double)flow->retransmits,
+        [TIMEOUTS] = (double)flow->timeouts,
+        [NOTIFICATIONS] = (double)flow->notifications,
     };
 
-    return which < DELAY_KINDS ? (double)result.delays[which] : values[which];
+    return which < DELAY_KINDS ? (double)flow->delays[which] : values[which];
 }
 
 static double
-read_run(const Run *run, Item item, unsigned which, SimTime now)
+read_run(const MetricInput *input, unsigned which)
 {
-    double sum = 0;
+    const Results *results = input->results;
 
     if (which == END)
-        return (double)run->end;
-    if (which == FLOWS)
-        return run->scenario->flows.count;
-    if (which == DROPS)
-        return (double)network_drops(run->network);
-    for (item.index = 0; item.index < run->scenario->flows.count; item.index++)
-        sum += read_flow(run, item, which, now);
-    return sum;
+        return (double)results->end;
+    return which == FLOWS ? flow_count(results->scenario) : (double)network_drops(results->network);
 }
 
 static double
-read_outcome(const Run *run, Item item G_GNUC_UNUSED, unsigned which G_GNUC_UNUSED,
-             SimTime now G_GNUC_UNUSED)
+read_all_flows(const MetricInput *input, unsigned which)
 {
-    return run->outcome;
+    FlowTotals totals = flow_rows_totals(input->results->flows);
+    const double values[] = {
+        [FINISHED] = totals.by_status[FLOW_FINISHED],
+        [FAILED] = totals.by_status[FLOW_FAILED],
+        [DELIVERED] = (double)totals.delivered_bytes,
+        [RETRANSMITS] = (double)totals.retransmits,
+        [TIMEOUTS] = (double)totals.timeouts,
+        [NOTIFICATIONS] = (double)totals.notifications,
+    };
+    return values[which];
 }
 
 static double
-read_subnet(const Run *run, Item item G_GNUC_UNUSED, unsigned which, SimTime now G_GNUC_UNUSED)
+read_outcome(const MetricInput *input, unsigned which G_GNUC_UNUSED)
 {
-    const Subnet *subnet = run->network->subnet;
+    return input->results->outcome;
+}
+
+static double
+read_subnet(const MetricInput *input, unsigned which)
+{
+    const Subnet *subnet = input->results->network->subnet;
 
     if (subnet == NULL || subnet->manager == NULL)
         return 0;
@@ -121,50 +127,56 @@ read_subnet(const Run *run, Item item G_GNUC_UNUSED, unsigned which, SimTime now
 
 /* An item with no port stands for the whole network. */
 static double
-read_counter(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
+read_counter(const MetricInput *input, unsigned which)
 {
-    return (double)(item.port.node == GRAPH_NONE ? network_counter(run->network, which)
-                                                 : port_counter(run->network, item.port, which));
+    const Results *results = input->results;
+    return (double)(input->item.port.node == GRAPH_NONE
+                        ? network_counter(results->network, which)
+                        : port_counter(results->network, input->item.port, which));
 }
 
 static double
-read_queue(const Run *run, Item item, unsigned which, SimTime now)
+read_queue(const MetricInput *input, unsigned which)
 {
-    const Node *node = run->network->nodes[item.port.node];
-    const Port *port = network_port(run->network, item.port);
-    const Queue *queue = network_queue(run->network, item.port, item.priority);
+    const Results *results = input->results;
+    const Node *node = results->network->nodes[input->item.port.node];
+    const Port *port = network_port(results->network, input->item.port);
+    const Queue *queue = network_queue(results->network, input->item.port, input->item.priority);
     uint64_t drops = 0;
 
     for (unsigned cause = 0; port->detail->drops != NULL && cause < DROP_CAUSES; cause++)
-        drops += port->detail->drops[item.priority][cause];
+        drops += port->detail->drops[input->item.priority][cause];
     const double values[] = {
         [DROPS] = (double)drops,
         [TX_FRAMES] = (double)queue->tx_frames,
         [TX_BYTES] = (double)queue->tx_bytes,
-        [WIRE_BYTES] = link_wire_bytes_sent(node, port, item.priority, now),
+        [WIRE_BYTES] = link_wire_bytes_sent(node, port, input->item.priority, input->results->end),
         [RX_WIRE_BYTES] = (double)(queue->rx_bytes + queue->rx_frames * node->gap_bytes),
         [PEAK] = queue->peak_bytes,
         [PEAK_HELD] = queue->peak_held_bytes,
-        [PAUSED] = (double)port_paused_time(port, item.priority, now),
-        [MARKED] = (double)port->detail->ecn_marked[item.priority],
+        [PAUSED] = (double)port_paused_time(port, input->item.priority, input->results->end),
+        [MARKED] = (double)port->detail->ecn_marked[input->item.priority],
     };
     return values[which];
 }
 
 static double
-read_port(const Run *run, Item item, unsigned which, SimTime now)
+read_port(const MetricInput *input, unsigned which)
 {
+    MetricInput queue = *input;
     double sum = 0;
-    for (item.priority = 0; item.priority < PRIORITIES; item.priority++)
-        sum += read_queue(run, item, which, now);
+
+    for (queue.item.priority = 0; queue.item.priority < PRIORITIES; queue.item.priority++)
+        sum += read_queue(&queue, which);
     return sum;
 }
 
 static double
-read_job(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
+read_job(const MetricInput *input, unsigned which)
 {
-    const Job *job = &run->scenario->jobs.items[item.index];
-    JobResult result = job_result(run, job);
+    const Results *results = input->results;
+    const Job *job = &results->scenario->jobs.items[input->item.index];
+    JobRow result = job_row(results->flows, input->item.index);
     const double values[] = {
         [START] = (double)result.start,
         [END] = (double)(result.start + result.time),
@@ -187,11 +199,11 @@ static const Metric run_metrics[] = {
     {"outcome", SHAPE_OUTCOME, UNIT_COUNT, "How the run ended.", read_outcome},
     {"end", SHAPE_VALUE, UNIT_TIME, "When it ended.", read_run, END},
     {"flows", SHAPE_VALUE, UNIT_COUNT, "All flows.", read_run, FLOWS},
-    {"flows_finished", SHAPE_VALUE, UNIT_COUNT, "Those that finished.", read_run, FINISHED},
-    {"flows_failed", SHAPE_VALUE, UNIT_COUNT, "Those that ran out of retries.", read_run, FAILED},
+    {"flows_finished", SHAPE_VALUE, UNIT_COUNT, "Those that finished.", read_all_flows, FINISHED},
+    {"flows_failed", SHAPE_VALUE, UNIT_COUNT, "Those that ran out of retries.", read_all_flows, FAILED},
     {"drops", SHAPE_COUNTER, UNIT_COUNT, "Frames dropped, for any cause.", read_run, DROPS},
-    {"goodput", SHAPE_RATE, UNIT_RATE, "Payload of all flows.", read_run, DELIVERED},
-    FLOW_COUNTERS(read_run),
+    {"goodput", SHAPE_RATE, UNIT_RATE, "Payload of all flows.", read_all_flows, DELIVERED},
+    FLOW_COUNTERS(read_all_flows),
     {"bring_up_time", SHAPE_VALUE, UNIT_TIME, "What the subnet manager took before time 0.",
      read_subnet, BRING_UP},
     {"sweeps", SHAPE_COUNTER, UNIT_COUNT, "Sweeps that it finished, the first included.",
@@ -301,8 +313,7 @@ const Histogram *
 metric_watch(const Metric *metric, SubjectKind subject, Network *network, Item item, uint32_t part)
 {
     if (subject == SUBJECT_FLOW) {
-        uint32_t message = network->scenario->flows.items[item.index].first_message + part;
-        uint32_t connection = network->scenario->workload.messages.items[message].connection;
+        uint32_t connection = flow_connection(network->scenario, item.index, part);
         return &trace_watch(&network->qp_table.senders[connection])->rtt;
     }
 

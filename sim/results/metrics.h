@@ -1,7 +1,7 @@
 /* What an expectation can measure, for each kind of subject. */
 #pragma once
 
-#include "sim/control/run.h"
+#include "sim/results/results.h"
 #include "topo/text/units.h"
 
 typedef enum {
@@ -26,6 +26,13 @@ typedef struct {
     unsigned priority;
 } Item;
 
+/* What a metric is read from. */
+typedef struct {
+    const Results *results;
+    Item item;
+    const FlowRow *flow; /* the item's row, if it is a flow */
+} MetricInput;
+
 typedef enum {
     SHAPE_VALUE,        /* known only at the end */
     SHAPE_COUNTER,      /* `during` takes its rise */
@@ -40,8 +47,10 @@ typedef struct {
     Shape shape;
     Unit unit; /* UNIT_COUNT stands for any plain number */
     const char *help;
-    /* NAN if the item has none, such as the fct of an unfinished flow. */
-    double (*read)(const Run *run, Item item, unsigned which, SimTime now);
+    /* Gives the value as of `results->end`, or NAN if the item has none, such as the fct of an
+     * unfinished flow. Counters, rates and peaks are also read during the run. It is NULL for a
+     * distribution, which metric_watch() gives instead. */
+    double (*read)(const MetricInput *input, unsigned which);
     unsigned which;
 } Metric;
 

@@ -1,35 +1,59 @@
 #include "sim/results/readings.h"
 
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 #include "sim/results/operator/subjects.h"
 #include "sim/results/subject.h"
 
 #include <math.h>
 
+enum {
+    MOST_SWEEP_MEASURES = 8 /* that are reckoned with beside the scenario's own terms */
+};
+
 struct Reading {
+    Readings *readings;
     const Expectation *expectation;
     const Term *term;
-    double *spans; /* by item: what `during` has measured so far */
+    Spool *selected; /* shared with other readings; its own records are `first` up to `end` */
+    uint64_t first;
+    uint64_t end;
     Measured result;
 };
 
 struct Readings {
-    Run *run;
+    Network *network;
+    Results *results;
     GPtrArray *all;
+    Spool *flows;            /* Selected; only these can outgrow memory */
+    Spool *others;           /* Selected */
     SimTime taken;           /* the last time at which they were taken, or -1 */
     GHashTable *older_peaks; /* Queue * -> its peak before a span began anew */
 };
 
 static void
-reading_free(void *data)
+reading_free(void *reading)
 {
-    Reading *reading = data;
-
-    g_free(reading->spans);
-    g_array_unref(reading->result.items);
-    g_array_unref(reading->result.values);
-    g_free(reading->result.problem);
+    g_free(((Reading *)reading)->result.problem);
     g_free(reading);
+}
+
+Readings *
+readings_new(Network *network, Results *results)
+{
+    const Scenario *scenario = results->scenario;
+    uint64_t terms = 2 * (uint64_t)doc_length(scenario->top.expect) + MOST_SWEEP_MEASURES;
+    Readings *readings = g_new(Readings, 1);
+
+    *readings = (Readings){
+        .network = network,
+        .results = results,
+        .all = g_ptr_array_new_with_free_func(reading_free),
+        .flows = spool_new(sizeof(Selected), terms * flows_kept_in_memory(scenario)),
+        .others = spool_new(sizeof(Selected), UINT64_MAX),
+        .taken = -1,
+        .older_peaks = g_hash_table_new(NULL, NULL),
+    };
+    return readings;
 }
 
 void
@@ -38,31 +62,96 @@ readings_free(Readings *readings)
     if (readings == NULL)
         return;
     g_ptr_array_unref(readings->all);
+    spool_free(readings->flows);
+    spool_free(readings->others);
     g_hash_table_unref(readings->older_peaks);
     g_free(readings);
 }
 
-static Item
-item_at(const Reading *reading, unsigned index)
+/* Goes through the items of a reading, with their rows. */
+typedef struct {
+    const Reading *reading;
+    SpoolCursor selected;
+    FlowCursor flows;
+    uint64_t next;
+    MetricInput input;
+    double span;
+} ItemCursor;
+
+static ItemCursor
+item_cursor(const Reading *reading)
 {
-    return g_array_index(reading->result.items, Item, index);
+    const Results *results = reading->readings->results;
+    return (ItemCursor){
+        reading, {reading->selected}, flow_cursor(results->flows), reading->first, {results}};
+}
+
+static void
+item_cursor_clear(ItemCursor *cursor)
+{
+    spool_cursor_clear(&cursor->selected);
+    flow_cursor_clear(&cursor->flows);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ItemCursor, item_cursor_clear)
+
+/* Leaves out the row of a flow, which costs more. */
+static bool
+next_bare_item(ItemCursor *cursor)
+{
+    if (cursor->next == cursor->reading->end)
+        return false;
+
+    const Selected *selected = spool_cursor_at(&cursor->selected, cursor->next++);
+    cursor->input.item = selected->item;
+    cursor->span = selected->span;
+    return true;
+}
+
+static bool
+next_item(ItemCursor *cursor)
+{
+    if (!next_bare_item(cursor))
+        return false;
+    if (cursor->reading->term->subject == SUBJECT_FLOW)
+        cursor->input.flow = flow_cursor_at(&cursor->flows, cursor->input.item.index);
+    return true;
+}
+
+/* Once the run has ended: skips the flows whose start the term does not admit. */
+static bool
+next_admitted_item(ItemCursor *cursor)
+{
+    while (next_item(cursor))
+        if (cursor->input.flow == NULL ||
+            subject_admits(cursor->reading->term, true, cursor->input.flow->start))
+            return true;
+    return false;
+}
+
+static double
+read_item(const ItemCursor *cursor)
+{
+    const Metric *metric = cursor->reading->term->metric;
+    return metric->read(&cursor->input, metric->which);
 }
 
 /* Merges the samples of all the items, and has them recorded if they are not yet. */
 static void
-gather_samples(const Run *run, const Reading *reading, Histogram *all)
+gather_samples(const Reading *reading, bool (*next)(ItemCursor *), Histogram *all)
 {
     const Term *term = reading->term;
+    Network *network = reading->readings->network;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_auto(ItemCursor) cursor = item_cursor(reading);
 
-    for (unsigned i = 0; i < reading->result.items->len; i++) {
-        Item item = item_at(reading, i);
+    while (next(&cursor)) {
+        Item item = cursor.input.item;
         uint32_t parts = term->subject == SUBJECT_FLOW
-                             ? run->scenario->flows.items[item.index].message_count
+                             ? flow_plan(network->scenario, item.index).connection_count
                              : 1;
         for (uint32_t part = 0; part < parts; part++) {
-            const Histogram *one =
-                metric_watch(term->metric, term->subject, run->network, item, part);
+            const Histogram *one = metric_watch(term->metric, term->subject, network, item, part);
             if (g_hash_table_add(seen, (void *)one))
                 histogram_merge(all, one);
         }
@@ -73,25 +162,25 @@ Reading *
 readings_add(Readings *readings, const Expectation *expectation, const Term *term, bool single,
              GError **error)
 {
-    GArray *items = subject_select(readings->run->scenario, term, expectation->place, error);
-    if (items == NULL)
+    Spool *selected = term->subject == SUBJECT_FLOW ? readings->flows : readings->others;
+    uint64_t first = spool_count(selected);
+
+    if (!subject_select(readings->results->scenario, term, expectation->place, selected, error))
         return NULL;
 
     Reading *reading = g_new(Reading, 1);
-    *reading = (Reading){expectation,
-                         term,
-                         g_new0(double, items->len),
-                         {g_array_new(FALSE, FALSE, sizeof(double)), items}};
+    *reading = (Reading){readings, expectation, term, selected, first, spool_count(selected)};
     g_ptr_array_add(readings->all, reading);
-    if (single && items->len > 1 && term->stat.kind == STAT_NONE) {
+    if (single && reading->end - first > 1 && term->stat.kind == STAT_NONE) {
         error_set_at(error, expectation->place,
                      "%s(%s) selects %u, and here one value is needed; add .min, .max, .mean, .sum "
                      "or one such as .p99",
-                     subject_names[term->subject], term->selector, items->len);
+                     subject_names[term->subject], term->selector,
+                     (unsigned)(reading->end - first));
         return NULL;
     }
     if (term->metric->shape == SHAPE_DISTRIBUTION)
-        gather_samples(readings->run, reading, &(Histogram){0});
+        gather_samples(reading, next_bare_item, &(Histogram){0});
     return reading;
 }
 
@@ -109,17 +198,10 @@ next_reading(const void *data)
     return next;
 }
 
-static double
-read_item(const Run *run, const Reading *reading, unsigned index, SimTime now)
-{
-    const Metric *metric = reading->term->metric;
-    return metric->read(run, item_at(reading, index), metric->which, now);
-}
-
 static void
 restart_peak(Readings *readings, Item item)
 {
-    Queue *queue = network_queue(readings->run->network, item.port, item.priority);
+    Queue *queue = network_queue(readings->network, item.port, item.priority);
     uint32_t older = GPOINTER_TO_UINT(g_hash_table_lookup(readings->older_peaks, queue));
 
     g_hash_table_insert(readings->older_peaks, queue,
@@ -127,26 +209,28 @@ restart_peak(Readings *readings, Item item)
     queue->peak_bytes = queue->bytes;
 }
 
+/* A counter's span holds its value at the start, and from the end on its rise. */
 static void
-read_open_span(const Readings *readings, Reading *reading, SimTime now)
+update_spans(const Reading *reading)
 {
-    for (unsigned k = 0; k < reading->result.items->len; k++) {
-        if (reading->term->metric->shape == SHAPE_PEAK)
-            reading->spans[k] = MAX(reading->spans[k], read_item(readings->run, reading, k, now));
-        else if (now == reading->expectation->until)
-            reading->spans[k] = read_item(readings->run, reading, k, now) - reading->spans[k];
+    g_auto(ItemCursor) cursor = item_cursor(reading);
+
+    while (next_item(&cursor)) {
+        double value = read_item(&cursor);
+        double span = reading->term->metric->shape == SHAPE_PEAK ? MAX(cursor.span, value)
+                                                                 : value - cursor.span;
+        if (span != cursor.span)
+            spool_put(reading->selected, cursor.next - 1, &(Selected){cursor.input.item, span});
     }
 }
 
 static void
-open_span(Readings *readings, Reading *reading, SimTime now)
+restart_peaks(const Reading *reading)
 {
-    for (unsigned k = 0; k < reading->result.items->len; k++) {
-        if (reading->term->metric->shape == SHAPE_PEAK)
-            restart_peak(readings, item_at(reading, k));
-        else
-            reading->spans[k] = read_item(readings->run, reading, k, now) - reading->spans[k];
-    }
+    g_auto(ItemCursor) cursor = item_cursor(reading);
+
+    while (next_bare_item(&cursor))
+        restart_peak(reading->readings, cursor.input.item);
 }
 
 static void
@@ -154,76 +238,98 @@ take_readings(void *data, SimTime now)
 {
     Readings *readings = data;
 
-    /* Spans that are open take note of their peaks before any other starts one anew. */
+    readings->results->end = now;
+    /* Spans that are open note their peaks before any other starts one anew. */
     for (unsigned i = 0; i < readings->all->len; i++) {
-        Reading *reading = readings->all->pdata[i];
-        if (now > reading->expectation->from && now <= reading->expectation->until)
-            read_open_span(readings, reading, now);
+        const Reading *reading = readings->all->pdata[i];
+        const Expectation *span = reading->expectation;
+        if (now > span->from && now <= span->until &&
+            (now == span->until || reading->term->metric->shape == SHAPE_PEAK))
+            update_spans(reading);
     }
     for (unsigned i = 0; i < readings->all->len; i++) {
-        Reading *reading = readings->all->pdata[i];
-        if (now == reading->expectation->from && reading->expectation->until > 0)
-            open_span(readings, reading, now);
+        const Reading *reading = readings->all->pdata[i];
+        if (now != reading->expectation->from || reading->expectation->until == 0)
+            continue;
+        if (reading->term->metric->shape == SHAPE_PEAK)
+            restart_peaks(reading);
+        else
+            update_spans(reading);
     }
     readings->taken = now;
 }
 
-static double
-value_of(const Run *run, const Reading *reading, unsigned index)
+Observer
+readings_observer(Readings *readings)
 {
-    const Expectation *span = reading->expectation;
-    double value =
-        span->until > 0 ? reading->spans[index] : read_item(run, reading, index, run->end);
-    SimTime time = span->until > 0 ? span->until - span->from : run->end;
+    return (Observer){next_reading, take_readings, readings};
+}
 
-    if (reading->term->metric->shape != SHAPE_RATE)
+static double
+value_of(const ItemCursor *cursor)
+{
+    const Expectation *span = cursor->reading->expectation;
+    double value = span->until > 0 ? cursor->span : read_item(cursor);
+    SimTime time = span->until > 0 ? span->until - span->from : cursor->input.results->end;
+
+    if (cursor->reading->term->metric->shape != SHAPE_RATE)
         return value;
-    if (span->until == 0 && reading->term->subject == SUBJECT_FLOW)
-        time = flow_result(run, &run->scenario->flows.items[item_at(reading, index).index]).elapsed;
+    if (span->until == 0 && cursor->input.flow != NULL)
+        time = cursor->input.flow->elapsed;
     return time > 0 ? round(value * (double)BYTE_PICOSECONDS / (double)time) : 0;
 }
 
+void
+reading_visit(const Reading *reading, ValueVisitor *visit, void *data)
+{
+    g_auto(ItemCursor) cursor = item_cursor(reading);
+
+    while (next_admitted_item(&cursor))
+        visit(&cursor.input, value_of(&cursor), data);
+}
+
 char *
-item_label(const Run *run, SubjectKind subject, Item item)
+item_label(const Scenario *scenario, SubjectKind subject, Item item)
 {
     if (subject == SUBJECT_FLOW)
-        return flow_label(run->scenario, &run->scenario->flows.items[item.index]);
+        return flow_label(scenario, item.index);
     if (subject == SUBJECT_JOB)
-        return g_strdup(run->scenario->jobs.items[item.index].name);
+        return g_strdup(scenario->jobs.items[item.index].name);
     if (subject >= SUBJECT_RULE)
-        return operator_item_label(run->scenario, subject, item);
+        return operator_item_label(scenario, subject, item);
+
+    const char *node = scenario_node_name(scenario, item.port.node);
     if (subject == SUBJECT_PORT)
-        return g_strdup_printf("%s:%u", PORT_NAME(run->network, item.port));
-    return g_strdup_printf("%s:%u priority %u", PORT_NAME(run->network, item.port), item.priority);
+        return g_strdup_printf("%s:%u", node, item.port.port);
+    return g_strdup_printf("%s:%u priority %u", node, item.port.port, item.priority);
 }
 
 static char *
-explain_no_value(const Run *run, const Term *term, Item item)
+explain_no_value(const Term *term, const MetricInput *input)
 {
-    g_autofree char *label = item_label(run, term->subject, item);
+    const Results *results = input->results;
+    g_autofree char *label = item_label(results->scenario, term->subject, input->item);
 
     if (term->subject == SUBJECT_JOB)
-        return g_strdup_printf(job_result(run, &run->scenario->jobs.items[item.index]).finished
+        return g_strdup_printf(job_row(results->flows, input->item.index).finished
                                    ? "%s is no single collective"
                                    : "%s did not finish",
                                label);
     if (g_strv_contains(WORDS("tos", "dscp"), term->metric->name))
         return g_strdup_printf("%s has no %s: it is on InfiniBand", label, term->metric->name);
 
-    const Flow *flow = &run->scenario->flows.items[item.index];
-    FlowResult result = flow_result(run, flow);
-    g_autofree char *status = flow_status_text(run, flow, &result);
+    g_autofree char *status = flow_status_text(results, input->flow);
     return g_strdup_printf("%s has no %s: %s", label, term->metric->name,
-                           result.status == FLOW_FINISHED ? "its first path loops" : status);
+                           input->flow->status == FLOW_FINISHED ? "its first path loops" : status);
 }
 
 static void
-measure_distribution(const Run *run, Reading *reading)
+measure_distribution(Reading *reading)
 {
     Stat stat = reading->term->stat;
     Histogram all = {0};
 
-    gather_samples(run, reading, &all);
+    gather_samples(reading, next_admitted_item, &all);
     if (all.weight == 0) {
         reading->result.problem = g_strdup("there were no samples");
         return;
@@ -232,61 +338,56 @@ measure_distribution(const Run *run, Reading *reading)
                                           : (double)(stat.kind == STAT_MIN ? all.min : all.max);
     if (stat.kind == STAT_PERCENTILE)
         value = (double)histogram_percentile(&all, stat.percent);
-    g_array_append_val(reading->result.values, value);
+    reading->result.value = value;
     histogram_clear(&all);
 }
 
 static void
-keep_those_that_started_in_time(const Run *run, Reading *reading)
+measure_items(Reading *reading)
 {
-    GArray *items = reading->result.items;
-    unsigned kept = 0;
+    const Term *term = reading->term;
+    g_auto(ItemCursor) cursor = item_cursor(reading);
+    g_autoptr(Spool) values =
+        spool_new(sizeof(double), term->subject == SUBJECT_FLOW
+                                      ? flows_kept_in_memory(cursor.input.results->scenario)
+                                      : UINT64_MAX);
+    uint64_t count = 0;
 
-    for (unsigned i = 0; i < items->len; i++) {
-        const Flow *flow = &run->scenario->flows.items[item_at(reading, i).index];
-        SimTime start = flow_counts(run->network, flow).start;
-        if (!subject_admits(reading->term, true, start != TIME_NEVER ? start : flow->start))
-            continue;
-        reading->spans[kept] = reading->spans[i];
-        g_array_index(items, Item, kept++) = item_at(reading, i);
+    for (; next_admitted_item(&cursor); count++) {
+        reading->result.value = value_of(&cursor);
+        if (isnan(reading->result.value)) {
+            reading->result.problem = explain_no_value(term, &cursor.input);
+            return;
+        }
+        if (term->stat.kind != STAT_NONE)
+            spool_append(values, &reading->result.value);
     }
-    g_array_set_size(items, kept);
+    if (term->stat.kind != STAT_NONE) {
+        stat_sort(values);
+        reading->result.value = stat_of_sorted(term->stat, values);
+    } else if (count > 1) {
+        reading->result.several = reading;
+    }
 }
 
 static void
-measure(const Run *run, Reading *reading)
+measure(const Results *results, Reading *reading)
 {
+    g_auto(ItemCursor) cursor = item_cursor(reading);
     Measured *result = &reading->result;
-    const Term *term = reading->term;
+    Shape shape = reading->term->metric->shape;
 
-    if (term->filters->len > 0)
-        keep_those_that_started_in_time(run, reading);
-    if (run->outcome == OUTCOME_INTERRUPTED && term->metric->shape != SHAPE_OUTCOME)
+    if (results->outcome == OUTCOME_INTERRUPTED && shape != SHAPE_OUTCOME)
         result->problem = g_strdup("the run was interrupted");
-    else if (result->items->len == 0)
+    else if (!next_admitted_item(&cursor))
         result->problem = g_strdup("no flow started at such a time");
-    else if (reading->expectation->until > run->end)
+    else if (reading->expectation->until > results->end)
         result->problem = g_strdup_printf("the run ended at %s, before the span did",
-                                          units_format(UNIT_TIME, run->end).text);
-    else if (term->metric->shape == SHAPE_DISTRIBUTION)
-        measure_distribution(run, reading);
-    if (result->problem != NULL || term->metric->shape == SHAPE_DISTRIBUTION)
-        return;
-
-    for (unsigned i = 0; i < result->items->len; i++) {
-        double value = value_of(run, reading, i);
-        if (isnan(value)) {
-            result->problem = explain_no_value(run, term, item_at(reading, i));
-            return;
-        }
-        g_array_append_val(result->values, value);
-    }
-    if (term->stat.kind != STAT_NONE) {
-        double *values = &g_array_index(result->values, double, 0);
-        double value = stat_of(term->stat, values, result->values->len);
-        values[0] = value;
-        g_array_set_size(result->values, 1);
-    }
+                                          units_format(UNIT_TIME, results->end).text);
+    else if (shape == SHAPE_DISTRIBUTION)
+        measure_distribution(reading);
+    else
+        measure_items(reading);
 }
 
 static void
@@ -295,24 +396,12 @@ restore_peak(void *queue, void *older, void *data G_GNUC_UNUSED)
     ((Queue *)queue)->peak_bytes = MAX(((Queue *)queue)->peak_bytes, GPOINTER_TO_UINT(older));
 }
 
-static void
-finish_readings(void *data)
+void
+readings_finish(Readings *readings)
 {
-    Readings *readings = data;
-
     g_hash_table_foreach(readings->older_peaks, restore_peak, NULL);
     for (unsigned i = 0; i < readings->all->len; i++)
-        measure(readings->run, readings->all->pdata[i]);
-}
-
-Readings *
-readings_new(Run *run)
-{
-    Readings *readings = g_new(Readings, 1);
-    *readings = (Readings){run, g_ptr_array_new_with_free_func(reading_free), -1,
-                           g_hash_table_new(NULL, NULL)};
-    run->observer = (Observer){next_reading, take_readings, finish_readings, readings};
-    return readings;
+        measure(readings->results, readings->all->pdata[i]);
 }
 
 const Measured *

@@ -3,7 +3,6 @@
 #include "models/core/histogram.h"
 #include "topo/text/units.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* p99, p99.9 and p999 are all percentiles. */
@@ -34,24 +33,37 @@ compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double
-stat_of(Stat stat, double *values, size_t count)
+void
+stat_sort(Spool *values)
 {
+    spool_sort(values, compare_doubles);
+}
+
+/* The sum goes from the least value up, so that it does not depend on their first order. */
+double
+stat_of_sorted(Stat stat, const Spool *values)
+{
+    g_auto(SpoolCursor) cursor = {values};
+    uint64_t count = spool_count(values);
+    uint64_t place = stat.kind == STAT_MAX ? count : 1;
     double sum = 0;
 
-    qsort(values, count, sizeof *values, compare_doubles);
+    if (stat.kind == STAT_PERCENTILE)
+        place = nearest_rank(count, stat.percent);
+    if (stat.kind != STAT_MEAN && stat.kind != STAT_SUM)
+        return *(const double *)spool_cursor_at(&cursor, place - 1);
+    for (uint64_t i = 0; i < count; i++)
+        sum += *(const double *)spool_cursor_at(&cursor, i);
+    return stat.kind == STAT_MEAN ? sum / (double)count : sum;
+}
+
+double
+stat_of(Stat stat, const double *values, size_t count)
+{
+    g_autoptr(Spool) sorted = spool_new(sizeof *values, count);
+
     for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    switch (stat.kind) {
-    case STAT_MAX:
-        return values[count - 1];
-    case STAT_MEAN:
-        return sum / (double)count;
-    case STAT_SUM:
-        return sum;
-    case STAT_PERCENTILE:
-        return values[nearest_rank(count, stat.percent) - 1];
-    default:
-        return values[0];
-    }
+        spool_append(sorted, &values[i]);
+    stat_sort(sorted);
+    return stat_of_sorted(stat, sorted);
 }

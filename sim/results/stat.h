@@ -1,6 +1,8 @@
 /* Statistics of a list of values. Percentiles are nearest-rank. */
 #pragma once
 
+#include "topo/spool.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -20,5 +22,9 @@ typedef struct {
 
 bool stat_parse(const char *text, Stat *stat);
 
-/* Sorts the values, of which there must be some. */
-double stat_of(Stat stat, double *values, size_t count);
+/* There must be some values. */
+double stat_of(Stat stat, const double *values, size_t count);
+
+/* The same for a spool whose records each begin with a double, which must be sorted first. */
+void stat_sort(Spool *values);
+double stat_of_sorted(Stat stat, const Spool *values);

@@ -16,26 +16,28 @@ subject_admits(const Term *term, bool by_start, int64_t value)
 }
 
 static bool
-select_flows(const Scenario *scenario, const Term *term, Place place, GArray *items, GError **error)
+select_flows(const Scenario *scenario, const Term *term, Place place, Spool *selected,
+             GError **error)
 {
     g_autofree bool *named = g_new0(bool, scenario->groups.count + 1);
-    bool may_start_in_time = scenario->workload.triggers.count > 0;
+    bool has_dependencies = flows_have_dependencies(scenario);
+    bool may_start_in_time = false;
 
     if (!scenario_check_group(scenario, term->selector, place, error))
         return false;
     for (uint32_t group = 0; group < scenario->groups.count; group++)
         named[group] = scenario_group_matches(scenario, group, term->selector);
-    for (Item item = {0}; item.index < scenario->flows.count; item.index++) {
-        const Flow *flow = &scenario->flows.items[item.index];
-        if (!named[flow->group] ||
-            !subject_admits(term, false, scenario_flow_bytes(scenario, flow)))
+    for (uint32_t id = 0, count = flow_count(scenario); id < count; id++) {
+        if (!named[flow_group(scenario, id)])
             continue;
-        may_start_in_time = may_start_in_time || subject_admits(term, true, flow->start);
-        g_array_append_val(items, item);
+        FlowPlan flow = flow_plan(scenario, id);
+        if (!subject_admits(term, false, flow.bytes))
+            continue;
+        may_start_in_time |= has_dependencies || subject_admits(term, true, flow.start);
+        spool_append(selected, &(Selected){{id}});
     }
-    return (items->len > 0 && may_start_in_time) ||
-           fail_at(error, place, "flow(%s) matches no flow%s", term->selector,
-                   term->filters->len > 0 ? " of that size and start" : "");
+    return may_start_in_time || fail_at(error, place, "flow(%s) matches no flow%s", term->selector,
+                                        term->filters->len > 0 ? " of that size and start" : "");
 }
 
 static bool
@@ -69,8 +71,9 @@ select_jobs(const Scenario *scenario, const Term *term, Place place, GArray *ite
     return fail_at(error, place, "no job is named \"%s\"; %s", term->selector, hint);
 }
 
-GArray *
-subject_select(const Scenario *scenario, const Term *term, Place place, GError **error)
+bool
+subject_select(const Scenario *scenario, const Term *term, Place place, Spool *selected,
+               GError **error)
 {
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Item));
     bool found = true;
@@ -78,12 +81,14 @@ subject_select(const Scenario *scenario, const Term *term, Place place, GError *
     if (term->subject == SUBJECT_RUN)
         g_array_append_val(items, ((Item){.port = {GRAPH_NONE, GRAPH_NONE}}));
     else if (term->subject == SUBJECT_FLOW)
-        found = select_flows(scenario, term, place, items, error);
+        found = select_flows(scenario, term, place, selected, error);
     else if (term->subject == SUBJECT_JOB)
         found = select_jobs(scenario, term, place, items, error);
     else if (term->subject >= SUBJECT_RULE)
         found = operator_select(scenario, term, place, items, error);
     else
         found = select_ports(scenario, term, place, items, error);
-    return found ? g_steal_pointer(&items) : NULL;
+    for (unsigned i = 0; found && i < items->len; i++)
+        spool_append(selected, &(Selected){g_array_index(items, Item, i)});
+    return found;
 }

@@ -38,42 +38,60 @@ describe_bound(const Expectation *expectation, double bound, double tolerance)
     return g_strconcat(words[expectation->op], format_value(metric, bound).text, NULL);
 }
 
+/* A comparison of each of a term's values with the bound. */
+typedef struct {
+    Operator op;
+    double bound;
+    double tolerance;
+    unsigned count;
+    unsigned failures;
+    double least;
+    double most;
+    const Scenario *scenario;
+    Item first_failed;
+    double its_value;
+} Comparison;
+
+static void
+compare_value(const MetricInput *input, double value, void *data)
+{
+    Comparison *all = data;
+
+    all->count++;
+    all->least = MIN(all->least, value);
+    all->most = MAX(all->most, value);
+    if (!operator_holds(all->op, value, all->bound, all->tolerance) && all->failures++ == 0) {
+        all->scenario = input->results->scenario;
+        all->first_failed = input->item;
+        all->its_value = value;
+    }
+}
+
 /* With no statistic, it must hold for every item. */
 static void
-judge(Verdict *verdict, const Expectation *expectation, const Run *run, const Measured *left,
-      double bound, double tolerance)
+judge(Verdict *verdict, const Expectation *expectation, const Measured *left, double bound,
+      double tolerance)
 {
     const Term *term = &expectation->terms[0];
-    const double *values = &g_array_index(left->values, double, 0);
-    unsigned count = left->values->len;
-    unsigned failures = 0;
-    unsigned first = 0;
-    double least = values[0];
-    double most = values[0];
+    Comparison all = {expectation->op, bound, tolerance, .least = left->value, .most = left->value};
 
-    for (unsigned i = 0; i < count; i++) {
-        if (!operator_holds(expectation->op, values[i], bound, tolerance) && failures++ == 0)
-            first = i;
-        least = MIN(least, values[i]);
-        most = MAX(most, values[i]);
-    }
-    verdict->passed = failures == 0;
-    if (count > 1 && failures > 0) {
-        g_autofree char *label =
-            item_label(run, term->subject, g_array_index(left->items, Item, first));
-        verdict->actual =
-            g_strdup_printf("%s for %s; %u of %u fail",
-                            format_value(term->metric, values[first]).text, label, failures, count);
+    if (left->several != NULL)
+        reading_visit(left->several, compare_value, &all);
+    verdict->passed = all.failures == 0 && operator_holds(all.op, left->value, bound, tolerance);
+    if (all.failures > 0) {
+        g_autofree char *label = item_label(all.scenario, term->subject, all.first_failed);
+        verdict->actual = g_strdup_printf("%s for %s; %u of %u fail",
+                                          format_value(term->metric, all.its_value).text, label,
+                                          all.failures, all.count);
     } else {
-        verdict->actual =
-            g_strconcat(format_value(term->metric, least).text, least < most ? " to " : NULL,
-                        format_value(term->metric, most).text, NULL);
+        verdict->actual = g_strconcat(format_value(term->metric, all.least).text,
+                                      all.least < all.most ? " to " : NULL,
+                                      format_value(term->metric, all.most).text, NULL);
     }
 }
 
 Verdict *
-verdict_new(const Expectation *expectation, const Run *run, const Measured *left,
-            const Measured *right)
+verdict_new(const Expectation *expectation, const Measured *left, const Measured *right)
 {
     Verdict *verdict = g_new0(Verdict, 1);
     double bound = expectation->value;
@@ -88,13 +106,13 @@ verdict_new(const Expectation *expectation, const Run *run, const Measured *left
         return verdict;
     }
 
-    bound *= right != NULL ? g_array_index(right->values, double, 0) : 1;
+    bound *= right != NULL ? right->value : 1;
     double tolerance = expectation->tolerance * (expectation->tolerance_is_share ? fabs(bound) : 1);
     verdict->expected = describe_bound(expectation, bound, tolerance);
     if (left->problem != NULL)
         verdict->actual = g_strdup(left->problem);
     else
-        judge(verdict, expectation, run, left, bound, tolerance);
+        judge(verdict, expectation, left, bound, tolerance);
     return verdict;
 }
 

@@ -12,8 +12,6 @@ typedef struct {
     bool asks_for_outcome; /* it is `outcome == ...` */
 } Verdict;
 
-/* `right` is NULL unless the expectation has a second term. `run` names the item that a value
- * belongs to, and may be NULL where there is just one. */
-Verdict *verdict_new(const Expectation *expectation, const Run *run, const Measured *left,
-                     const Measured *right);
+/* `right` is NULL unless the expectation has a second term. */
+Verdict *verdict_new(const Expectation *expectation, const Measured *left, const Measured *right);
 void verdict_free(Verdict *verdict);

@@ -50,7 +50,7 @@ joint_values_of(const Trial *trial)
         else if (measured->problem != NULL)
             json_array_append_new(values, json_sprintf("in %s, %s", label, measured->problem));
         else
-            json_array_append_new(values, json_real(g_array_index(measured->values, double, 0)));
+            json_array_append_new(values, json_real(measured->value));
     }
     return values;
 }
@@ -79,7 +79,8 @@ measure(const Joint *joint, unsigned expectation, unsigned side, unsigned point)
 {
     const Study *study = joint->study;
     const Term *term = &((const Expectation *)study->joint->pdata[expectation])->terms[side];
-    Measured result = {g_array_new(FALSE, FALSE, sizeof(double))};
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    Measured result = {0};
     unsigned first = term->variant != NULL ? 0 : point - point % study->seed_count;
 
     while (term->variant != NULL && strcmp(study_point(study, first)->variant, term->variant) != 0)
@@ -90,13 +91,10 @@ measure(const Joint *joint, unsigned expectation, unsigned side, unsigned point)
         if (term->over_seeds.kind == STAT_NONE && seed != point % study->seed_count)
             continue;
         result.problem = result.problem != NULL ? result.problem : value->problem;
-        g_array_append_val(result.values, value->value);
+        g_array_append_val(values, value->value);
     }
 
-    double *values = &g_array_index(result.values, double, 0);
-    double value = stat_of(term->over_seeds, values, result.values->len);
-    values[0] = value;
-    g_array_set_size(result.values, 1);
+    result.value = stat_of(term->over_seeds, &g_array_index(values, double, 0), values->len);
     return result;
 }
 
@@ -108,11 +106,7 @@ judge_case(const Joint *joint, unsigned index, unsigned point)
 
     for (unsigned side = 0; side < expectation->term_count; side++)
         sides[side] = measure(joint, index, side, point);
-    Verdict *verdict =
-        verdict_new(expectation, NULL, &sides[0], expectation->term_count == 2 ? &sides[1] : NULL);
-    for (unsigned side = 0; side < expectation->term_count; side++)
-        g_array_unref(sides[side].values);
-    return verdict;
+    return verdict_new(expectation, &sides[0], expectation->term_count == 2 ? &sides[1] : NULL);
 }
 
 /* The first case that fails, or else the first of all. */

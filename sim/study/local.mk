@@ -7,10 +7,10 @@ sim_libsim_a_SOURCES += \
 	%D%/diff/compare.h \
 	%D%/diff/compare_flows.c \
 	%D%/diff/compare_jobs.c \
-	%D%/diff/flow_rows.c \
-	%D%/diff/flow_rows.h \
 	%D%/diff/measures.c \
 	%D%/diff/measures.h \
+	%D%/diff/stored_flows.c \
+	%D%/diff/stored_flows.h \
 	%D%/diff/table.c \
 	%D%/diff/table.h \
 	%D%/joint.c \

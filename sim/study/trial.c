@@ -1,7 +1,6 @@
 #include "sim/study/trial.h"
 
 #include "sim/diagnose/findings.h"
-#include "sim/results/episodes.h"
 
 static bool
 bind_terms(Trial *trial, const Expectation *expectation, bool joint, GError **error)
@@ -28,7 +27,9 @@ prepare(Trial *trial, GError **error)
     trial->run = scenario != NULL ? run_new(scenario, error) : NULL;
     if (trial->run == NULL)
         return false;
-    trial->readings = readings_new(trial->run);
+    trial->results = results_new(trial->run);
+    trial->readings = readings_new(trial->run->network, trial->results);
+    trial->run->observer = readings_observer(trial->readings);
     for (unsigned i = 0; i < doc_length(scenario->top.expect); i++) {
         const Doc *item = doc_item(scenario->top.expect, i);
         Expectation *expectation = expectation_parse(item->text, item->place, error);
@@ -68,13 +69,13 @@ trial_free(Trial *trial)
 {
     if (trial == NULL)
         return;
-    g_clear_pointer(&trial->episodes, g_array_unref);
     g_clear_pointer(&trial->findings, g_ptr_array_unref);
     g_ptr_array_unref(trial->verdicts);
     g_ptr_array_unref(trial->joint);
     g_ptr_array_unref(trial->own);
     readings_free(trial->readings);
     g_ptr_array_unref(trial->expectations);
+    results_free(trial->results);
     run_free(trial->run);
     g_free(trial);
 }
@@ -89,11 +90,12 @@ trial_execute(Trial *trial, const RunOptions *options)
 void
 trial_judge(Trial *trial)
 {
-    trial->episodes = episodes_find(trial->run);
-    trial->findings = findings_of(trial->run, trial->episodes);
+    results_collect(trial->results, trial->run);
+    readings_finish(trial->readings);
+    trial->findings = findings_of(trial->results);
     for (size_t i = 0; i < trial->expectations->len; i++) {
         const Reading *right = trial->own->pdata[2 * i + 1];
-        g_ptr_array_add(trial->verdicts, verdict_new(trial->expectations->pdata[i], trial->run,
+        g_ptr_array_add(trial->verdicts, verdict_new(trial->expectations->pdata[i],
                                                      reading_result(trial->own->pdata[2 * i]),
                                                      right != NULL ? reading_result(right) : NULL));
     }

@@ -8,12 +8,12 @@ typedef struct {
     const Study *study;
     const Point *point;
     Run *run;
+    Results *results;
     Readings *readings;
     GPtrArray *expectations;
     GPtrArray *own;   /* Reading: two for each expectation, the second perhaps NULL */
     GPtrArray *joint; /* Reading: two for each of the study's; NULL for another variant's term */
     /* After trial_execute(). */
-    GArray *episodes;
     GPtrArray *findings;
     GPtrArray *verdicts;
 } Trial;

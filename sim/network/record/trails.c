@@ -1,5 +1,7 @@
 #include "sim/network/record/trails.h"
 
+#include <stdlib.h>
+
 enum {
     FEW_CONNECTIONS = 4096
 };
@@ -52,6 +54,24 @@ trails_close_epoch(Trails *trails, const Network *network, SimTime now)
     }
     g_free(path.items);
     trails->epoch = now;
+}
+
+static int
+compare_trails(const void *a, const void *b)
+{
+    const Trail *first = a;
+    const Trail *second = b;
+    if (first->connection != second->connection)
+        return first->connection < second->connection ? -1 : 1;
+    return (first->from > second->from) - (first->from < second->from);
+}
+
+void
+trails_finish(Trails *trails, const Network *network, SimTime end)
+{
+    trails_close_epoch(trails, network, end);
+    if (trails->trails.count > 1)
+        qsort(trails->trails.items, trails->trails.count, sizeof(Trail), compare_trails);
 }
 
 void

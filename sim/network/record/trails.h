@@ -22,4 +22,7 @@ typedef struct {
 } Trails;
 
 void trails_close_epoch(Trails *trails, const Network *network, SimTime now);
+
+/* Closes the last epoch, and puts the trails in order of connection and then of time. */
+void trails_finish(Trails *trails, const Network *network, SimTime end);
 void trails_clear(Trails *trails);

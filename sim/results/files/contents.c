@@ -78,7 +78,7 @@ tables_of(const Trial *trial, bool exports_ns3)
         if (wanted[files[i].when])
             g_array_append_val(tables, ((Table){files[i].name, files[i].write}));
     for (const OperatorFile *file = operator_files; file->name != NULL; file++)
-        if (file->is_wanted(trial))
+        if (file->is_wanted(trial->results))
             g_array_append_val(tables, ((Table){file->name, file->write}));
     return tables;
 }
@@ -235,10 +235,10 @@ write_some(void *data, unsigned member G_GNUC_UNUSED)
     for (unsigned i = 0; (i = atomic_fetch_add(&writing->taken, 1)) <= writing->drafts.count;) {
         if (i > 0) {
             const Draft *draft = &writing->drafts.items[i - 1];
-            draft->write(writing->trial, draft->output);
+            draft->write(writing->trial->results, draft->output);
             continue;
         }
-        writing->report = report_data_of(writing->trial, writing->summary);
+        writing->report = report_data_of(writing->trial->results, writing->summary);
         writing->page = report_pages_are_on() ? report_page_of_run(&writing->report) : NULL;
     }
 }

@@ -2,32 +2,34 @@
 #include "sim/results/files/writers.h"
 
 #include "sim/results/files/merge.h"
+#include "sim/results/flow_text.h"
 
 #include <math.h>
 
 static SimTime
 sample_time(const void *data, uint32_t node, uint32_t index)
 {
-    const Run *run = data;
-    const NodeSeries *own = &run->series->nodes[node];
+    const Results *results = data;
+    const NodeSeries *own = &results->series->nodes[node];
 
-    if (index == own->samples.count || own->samples.items[index].time - own->interval >= run->end)
+    if (index == own->samples.count ||
+        own->samples.items[index].time - own->interval >= results->end)
         return TIME_NEVER;
-    return MIN(own->samples.items[index].time, run->end);
+    return MIN(own->samples.items[index].time, results->end);
 }
 
 static void
 write_sample(const void *data, uint32_t node, uint32_t index, void *output)
 {
-    const Run *run = data;
-    const NodeSeries *own = &run->series->nodes[node];
+    const Results *results = data;
+    const NodeSeries *own = &results->series->nodes[node];
     const Sample *sample = &own->samples.items[index];
-    uint32_t ports = run->network->nodes[node]->port_count;
-    SimTime time = MIN(sample->time, run->end);
+    uint32_t ports = results->network->nodes[node]->port_count;
+    SimTime time = MIN(sample->time, results->end);
     SimTime span = time - (sample->time - own->interval);
 
     csv_time(output, time);
-    csv_port(output, run->network, (PortId){node, sample->queue % ports});
+    csv_port(output, results->network, (PortId){node, sample->queue % ports});
     csv_count(output, sample->queue / ports);
     csv_count(output, sample->depth);
     csv_count(output, (uint64_t)llround(MAX(sample->wire_bytes, 0) * (double)BYTE_PICOSECONDS /
@@ -39,13 +41,13 @@ write_sample(const void *data, uint32_t node, uint32_t index, void *output)
 }
 
 void
-write_series(const Trial *trial, Output *output)
+write_series(const Results *results, Output *output)
 {
     csv_headings(
         output,
         "time_ns,node,port,priority,queue_bytes,tx_rate_bps,paused_ns,interval_ns,ingress_bytes");
     csv_end_row(output);
-    merge_by_time(trial->run, trial->run->network->node_count, sample_time, write_sample, output);
+    merge_by_time(results, results->network->node_count, sample_time, write_sample, output);
 }
 
 static SimTime
@@ -76,17 +78,16 @@ write_event(const void *data, uint32_t node, uint32_t index, void *output)
     if ((event->kind == EVENT_DROP || event->kind == EVENT_TIMEOUT ||
          event->kind == EVENT_FLOW_FAILED) &&
         event->connection != NO_CONNECTION)
-        csv_text(output, scenario_flow_name(scenario,
-                                            scenario_connection_flow(scenario, event->connection)));
+        csv_text(output, connection_name(scenario, event->connection));
     else
         csv_empty(output, 1);
     csv_end_row(output);
 }
 
 void
-write_events(const Trial *trial, Output *output)
+write_events(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
 
     csv_headings(output, "time_ns,node,port,priority,event,detail,flow");
     csv_end_row(output);
@@ -94,14 +95,14 @@ write_events(const Trial *trial, Output *output)
 }
 
 typedef struct {
-    const Network *network;
+    const Results *results;
     GPtrArray *variables; /* the names of all that any traced sender has */
 } Traces;
 
 static SimTime
 point_time(const void *data, uint32_t connection, uint32_t index)
 {
-    const SenderWatch *watch = ((const Traces *)data)->network->qp_table.senders[connection].watch;
+    const SenderWatch *watch = qp_row(((const Traces *)data)->results->flows, connection).watch;
     return watch != NULL && index < watch->points.count ? watch->points.items[index].time
                                                         : TIME_NEVER;
 }
@@ -110,14 +111,14 @@ static void
 write_point(const void *data, uint32_t index, uint32_t point_index, void *output)
 {
     const Traces *traces = data;
-    const Scenario *scenario = traces->network->scenario;
-    const Connection *connection = &scenario->workload.connections.items[index];
+    const Scenario *scenario = traces->results->scenario;
+    QpRow qp = qp_row(traces->results->flows, index);
+    const Connection *connection = qp.connection;
     const CcVariable *own = connection->profile->cc->ops->variables;
-    const TracePoint *point =
-        &traces->network->qp_table.senders[index].watch->points.items[point_index];
+    const TracePoint *point = &qp.watch->points.items[point_index];
 
     csv_time(output, point->time);
-    csv_text(output, scenario_flow_name(scenario, scenario_connection_flow(scenario, index)));
+    csv_text(output, connection_name(scenario, index));
     csv_text(output, scenario_node_name(scenario, connection->src));
     csv_text(output, scenario_node_name(scenario, connection->dst));
     csv_count(output, index);
@@ -141,17 +142,16 @@ write_point(const void *data, uint32_t index, uint32_t point_index, void *output
 }
 
 void
-write_trace(const Trial *trial, Output *output)
+write_trace(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
-    uint32_t connections = network->qp_table.workload->connections.count;
+    uint32_t connections = qp_count(results->scenario);
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
 
     csv_headings(output, "time_ns,flow,src,dst,qp,rate_bps,window_bytes,rtt_ns");
-    for (const Sender *sender = network->qp_table.senders;
-         sender < network->qp_table.senders + connections; sender++) {
-        const CcVariable *own = sender->profile->cc->ops->variables;
-        bool traced = sender->watch != NULL && sender->watch->point_cap > 0;
+    for (uint32_t index = 0; index < connections; index++) {
+        QpRow qp = qp_row(results->flows, index);
+        const CcVariable *own = qp.connection->profile->cc->ops->variables;
+        bool traced = qp.watch != NULL && qp.watch->point_cap > 0;
         for (unsigned i = 0; traced && i < CC_MAX_VARIABLES && own[i].name != NULL; i++) {
             if (g_ptr_array_find_with_equal_func(variables, own[i].name, g_str_equal, NULL))
                 continue;
@@ -160,5 +160,5 @@ write_trace(const Trial *trial, Output *output)
         }
     }
     csv_end_row(output);
-    merge_by_time(&(Traces){network, variables}, connections, point_time, write_point, output);
+    merge_by_time(&(Traces){results, variables}, connections, point_time, write_point, output);
 }

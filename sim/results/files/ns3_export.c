@@ -5,7 +5,6 @@
 
 #include "sim/network/ideal.h"
 #include "sim/results/files/merge.h"
-#include "sim/results/flow_result.h"
 
 enum {
     FIRST_SOURCE_PORT = 10000,
@@ -34,60 +33,67 @@ address_of(uint32_t node)
 /* That simulator's own estimate: twice the delays, a payload's time on each link, and all the
  * packets, without telemetry, at the slowest rate. */
 static int64_t
-standalone_ns(const Network *network, uint32_t connection, int64_t bytes)
+standalone_ns(const Results *results, uint32_t connection, int64_t bytes)
 {
-    const FlowProfile *profile = network->qp_table.senders[connection].profile;
-    const Connection *spec = &network->qp_table.workload->connections.items[connection];
+    const Connection *spec = qp_row(results->flows, connection).connection;
+    const FlowProfile *profile = spec->profile;
     int64_t packets = (bytes + profile->mtu - 1) / profile->mtu;
-    int64_t header = network->world.framing.header_bytes + network->world.framing.gap_bytes;
+    int64_t header =
+        results->scenario->top.framing.header_bytes + results->scenario->top.framing.gap_bytes;
 
-    return ideal_plain_round_trip(network, connection) / NS(1) +
+    return ideal_plain_round_trip(results->network, connection) / NS(1) +
            (int64_t)((__int128)(bytes + header * packets) * 8000000000 / spec->bottleneck_bps);
 }
 
 static int
 compare_completions(const void *a, const void *b)
 {
-    SimTime first = ((const Completion *)a)->end;
-    SimTime second = ((const Completion *)b)->end;
-    return (first > second) - (first < second);
+    const Completion *first = a;
+    const Completion *second = b;
+
+    if (first->end != second->end)
+        return first->end < second->end ? -1 : 1;
+    return (first->flow > second->flow) - (first->flow < second->flow);
 }
 
-void
-write_ns3_fct(const Trial *trial, Output *output)
+/* Of the finished flows, in order of time. The flows of a pair of hosts take ports in turn. */
+static Spool *
+completions_of(const Results *results)
 {
-    const Scenario *scenario = trial->run->scenario;
-    g_autoptr(GArray) completions = g_array_new(FALSE, FALSE, sizeof(Completion));
+    Spool *completions = spool_new(sizeof(Completion), flows_kept_in_memory(results->scenario));
     g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
 
-    for (uint32_t i = 0; i < scenario->flows.count; i++) {
-        const Connection *connection =
-            scenario_flow_connection(scenario, &scenario->flows.items[i]);
-        FlowResult result = flow_result(trial->run, &scenario->flows.items[i]);
-        char *pair = g_strdup_printf("%u %u", connection->src, connection->dst);
+    for (const FlowRow *flow; (flow = flow_cursor_next(&cursor)) != NULL;) {
+        char *pair = g_strdup_printf("%u %u", flow->plan.src, flow->plan.dst);
         unsigned earlier = GPOINTER_TO_UINT(g_hash_table_lookup(pairs, pair));
 
         g_hash_table_insert(pairs, pair, GUINT_TO_POINTER(earlier + 1));
-        if (result.status == FLOW_FINISHED)
-            g_array_append_val(completions, ((Completion){result.start + result.elapsed, i,
-                                                          (FIRST_SOURCE_PORT + earlier) % 65536}));
+        if (flow->status == FLOW_FINISHED)
+            spool_append(completions, &(Completion){flow->start + flow->elapsed, flow->plan.id,
+                                                    (FIRST_SOURCE_PORT + earlier) % 65536});
     }
-    g_array_sort(completions, compare_completions);
-    for (unsigned i = 0; i < completions->len; i++) {
-        const Completion *done = &g_array_index(completions, Completion, i);
-        const Flow *flow = &scenario->flows.items[done->flow];
-        const Connection *connection = scenario_flow_connection(scenario, flow);
-        FlowResult result = flow_result(trial->run, flow);
-        output_printf(
-            output,
-            "%08x %08x %u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT
-            " %" G_GINT64_FORMAT "\n",
-            address_of(connection->src), address_of(connection->dst), done->source_port,
-            flow->tag != 0 ? flow->tag : DESTINATION_PORT, result.bytes, result.start / NS(1),
-            result.elapsed / NS(1),
-            standalone_ns(trial->run->network,
-                          scenario->workload.messages.items[flow->first_message].connection,
-                          result.bytes));
+    spool_sort(completions, compare_completions);
+    return completions;
+}
+
+void
+write_ns3_fct(const Results *results, Output *output)
+{
+    g_autoptr(Spool) completions = completions_of(results);
+    g_auto(SpoolCursor) in_order = {completions};
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
+
+    for (uint64_t i = 0; i < spool_count(completions); i++) {
+        const Completion *done = spool_cursor_at(&in_order, i);
+        const FlowRow *flow = flow_cursor_at(&cursor, done->flow);
+        output_printf(output,
+                      "%08x %08x %u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT
+                      " %" G_GINT64_FORMAT "\n",
+                      address_of(flow->plan.src), address_of(flow->plan.dst), done->source_port,
+                      flow->plan.tag != 0 ? flow->plan.tag : DESTINATION_PORT, flow->bytes,
+                      flow->start / NS(1), flow->elapsed / NS(1),
+                      standalone_ns(results, flow->plan.connection, flow->bytes));
     }
 }
 
@@ -109,8 +115,7 @@ write_frame(const void *data, uint32_t node, uint32_t index, void *output)
 }
 
 void
-write_ns3_pfc(const Trial *trial, Output *output)
+write_ns3_pfc(const Results *results, Output *output)
 {
-    merge_by_time(trial->run->network, trial->run->network->node_count, frame_time, write_frame,
-                  output);
+    merge_by_time(results->network, results->network->node_count, frame_time, write_frame, output);
 }

@@ -167,11 +167,11 @@ compare_frames(const void *a, const void *b, void *data G_GNUC_UNUSED)
 }
 
 void
-write_capture(const Trial *trial, Output *output)
+write_capture(const Results *results, Output *output)
 {
     g_autoptr(GByteArray) body = g_byte_array_new();
-    Capture capture = {trial->run->network, body};
-    uint32_t interfaces = trial->run->scenario->captured->len;
+    Capture capture = {results->network, body};
+    uint32_t interfaces = results->scenario->captured->len;
 
     add_word(body, BYTE_ORDER_MAGIC);
     add_word(body, 1);          /* version 1.0 */

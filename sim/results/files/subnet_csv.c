@@ -4,9 +4,9 @@
 #include "sim/network/subnet.h"
 
 void
-write_subnet(const Trial *trial, Output *output)
+write_subnet(const Results *results, Output *output)
 {
-    const Subnet *subnet = trial->run->network->subnet;
+    const Subnet *subnet = results->network->subnet;
 
     csv_headings(output, "sweep,cause,phase,start_ns,duration_ns,smps,timeouts");
     csv_end_row(output);
@@ -18,7 +18,7 @@ write_subnet(const Trial *trial, Output *output)
         csv_text(output, sweep_cause_names[record->cause]);
         csv_text(output, phase_names[record->phase]);
         csv_time(output, record->start - (i < subnet->bring_up_records ? subnet->up_time : 0));
-        csv_time(output, (open ? trial->run->end : record->end) - record->start);
+        csv_time(output, (open ? results->end : record->end) - record->start);
         csv_count(output, record->smps);
         csv_count(output, record->timeouts);
         csv_end_row(output);

@@ -6,7 +6,7 @@
 #include "sim/document/json_writer.h"
 #include "sim/network/record/counters.h"
 #include "sim/network/subnet.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 static json_t *
 json_count(uint64_t count)
@@ -29,22 +29,23 @@ verdict_list(const GPtrArray *verdicts)
 }
 
 static json_t *
-deadlock_of(const Run *run)
+deadlock_of(const Results *results)
 {
-    const Deadlock *deadlock = run->deadlocks->pdata[run->deadlocks->len - 1];
+    const Deadlock *deadlock = results->deadlocks->pdata[results->deadlocks->len - 1];
     json_t *cycle = json_array();
     json_t *flows = json_array();
 
     for (unsigned i = 0; i < deadlock->ports->len; i++) {
         PortId port = g_array_index(deadlock->ports, PortId, i);
         json_array_append_new(cycle, json_pack("{ss si si}", "node",
-                                               scenario_node_name(run->scenario, port.node), "port",
-                                               port.port, "priority", deadlock->priority));
+                                               scenario_node_name(results->scenario, port.node),
+                                               "port", port.port, "priority", deadlock->priority));
     }
     for (unsigned i = 0; i < deadlock->connections->len; i++) {
-        g_autofree char *label = flow_label(
-            run->scenario, scenario_connection_flow(
-                               run->scenario, g_array_index(deadlock->connections, uint32_t, i)));
+        g_autofree char *label =
+            flow_label(results->scenario,
+                       connection_first_flow(results->scenario,
+                                             g_array_index(deadlock->connections, uint32_t, i)));
         json_array_append_new(flows, json_string(label));
     }
     return json_pack("{so so so}", "formed_ns", json_time(deadlock->formed), "cycle", cycle,
@@ -79,43 +80,36 @@ heading(const char *name, Outcome outcome)
 json_t *
 summary_of_trial(const Trial *trial)
 {
-    const Run *run = trial->run;
-    const Scenario *scenario = run->scenario;
-    json_t *summary = heading(scenario->top.name, run->outcome);
+    const Results *results = trial->results;
+    const Scenario *scenario = results->scenario;
+    json_t *summary = heading(scenario->top.name, results->outcome);
     json_t *findings = json_array();
-    FlowResult total = {0};
-    uint64_t counts[FLOW_NOT_STARTED + 1] = {0};
+    FlowTotals total = flow_rows_totals(results->flows);
 
-    for (uint32_t i = 0; i < scenario->flows.count; i++) {
-        FlowResult result = flow_result(run, &scenario->flows.items[i]);
-        counts[result.status]++;
-        total.retransmits += result.retransmits;
-        total.delivered_bytes += result.delivered_bytes;
-    }
     for (unsigned i = 0; i < trial->findings->len; i++)
         json_array_append_new(findings, json_string(trial->findings->pdata[i]));
 
     json_object_set_new(summary, "seed", json_integer(scenario->top.seed));
-    json_object_set_new(summary, "end_ns", json_time(run->end));
+    json_object_set_new(summary, "end_ns", json_time(results->end));
     json_object_set_new(summary, "flows",
-                        json_pack("{so so so}", "total", json_count(scenario->flows.count),
-                                  "finished", json_count(counts[FLOW_FINISHED]), "failed",
-                                  json_count(counts[FLOW_FAILED])));
+                        json_pack("{so so so}", "total", json_count(flow_count(scenario)),
+                                  "finished", json_count(total.by_status[FLOW_FINISHED]), "failed",
+                                  json_count(total.by_status[FLOW_FAILED])));
     json_object_set_new(summary, "delivered_bytes", json_integer(total.delivered_bytes));
-    json_object_set_new(summary, "drops", json_count(network_drops(run->network)));
+    json_object_set_new(summary, "drops", json_count(network_drops(results->network)));
     json_object_set_new(summary, "pfc_pause_sent",
-                        json_count(network_counter(run->network, COUNTER_PFC_PAUSE_SENT)));
+                        json_count(network_counter(results->network, COUNTER_PFC_PAUSE_SENT)));
     json_object_set_new(summary, "ecn_marked",
-                        json_count(network_counter(run->network, COUNTER_ECN_MARKED)));
+                        json_count(network_counter(results->network, COUNTER_ECN_MARKED)));
     json_object_set_new(summary, "retransmits", json_count(total.retransmits));
-    if (run->network->subnet != NULL)
-        json_object_set_new(summary, "subnet", subnet_of(run->network->subnet));
-    if (run->outcome == OUTCOME_DEADLOCK)
-        json_object_set_new(summary, "deadlock", deadlock_of(run));
+    if (results->network->subnet != NULL)
+        json_object_set_new(summary, "subnet", subnet_of(results->network->subnet));
+    if (results->outcome == OUTCOME_DEADLOCK)
+        json_object_set_new(summary, "deadlock", deadlock_of(results));
     json_object_set_new(summary, "findings", findings);
     json_object_set_new(summary, "expectations", verdict_list(trial->verdicts));
-    if (json_array_size(run->replies) > 0)
-        json_object_set(summary, "replies", run->replies);
+    if (json_array_size(results->replies) > 0)
+        json_object_set(summary, "replies", results->replies);
     return summary;
 }
 

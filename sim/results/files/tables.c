@@ -3,7 +3,7 @@
 
 #include "sim/network/record/counters.h"
 #include "sim/results/episodes.h"
-#include "sim/results/flow_result.h"
+#include "sim/results/flow_text.h"
 
 static void
 csv_time_if(Output *output, bool known, SimTime time)
@@ -15,11 +15,11 @@ csv_time_if(Output *output, bool known, SimTime time)
 }
 
 static void
-write_marking(const Run *run, const FlowProfile *profile, Output *output)
+write_marking(const Results *results, const FlowProfile *profile, Output *output)
 {
     const char *interface = profile->ends[END_SENDER].interface;
 
-    if (run->network->subnet != NULL) {
+    if (results->network->subnet != NULL) {
         csv_empty(output, 3);
         return;
     }
@@ -29,66 +29,66 @@ write_marking(const Run *run, const FlowProfile *profile, Output *output)
 }
 
 static void
-write_flow(const Run *run, uint32_t index, Output *output)
+write_flow(const Results *results, const FlowRow *flow, Output *output)
 {
-    const Flow *flow = &run->scenario->flows.items[index];
-    const Connection *connection = scenario_flow_connection(run->scenario, flow);
-    FlowResult result = flow_result(run, flow);
-    bool finished = result.status == FLOW_FINISHED;
-    g_autofree char *status = flow_status_text(run, flow, &result);
+    const Connection *connection = qp_row(results->flows, flow->plan.connection).connection;
+    bool finished = flow->status == FLOW_FINISHED;
+    g_autofree char *status = flow_status_text(results, flow);
 
-    csv_text(output, scenario_flow_name(run->scenario, flow));
-    csv_text(output, scenario_node_name(run->scenario, connection->src));
-    csv_text(output, scenario_node_name(run->scenario, connection->dst));
+    csv_text(output, flow_name(results->scenario, &flow->plan));
+    csv_text(output, scenario_node_name(results->scenario, connection->src));
+    csv_text(output, scenario_node_name(results->scenario, connection->dst));
     csv_count(output, (uint64_t)connection->profile->priority);
-    csv_count(output, (uint64_t)result.bytes);
-    csv_time_if(output, result.start != TIME_NEVER, result.start);
-    csv_time_if(output, finished, result.elapsed);
-    csv_time_if(output, result.ideal > 0, result.ideal);
-    if (finished && result.ideal > 0)
-        csv_real(output, "%.6f", (double)result.elapsed / (double)result.ideal);
+    csv_count(output, (uint64_t)flow->bytes);
+    csv_time_if(output, flow->start != TIME_NEVER, flow->start);
+    csv_time_if(output, finished, flow->elapsed);
+    csv_time_if(output, flow->ideal > 0, flow->ideal);
+    if (finished && flow->ideal > 0)
+        csv_real(output, "%.6f", (double)flow->elapsed / (double)flow->ideal);
     else
         csv_empty(output, 1);
-    csv_count(output, (uint64_t)result.delivered_bytes);
+    csv_count(output, (uint64_t)flow->delivered_bytes);
     csv_text(output, status);
-    csv_count(output, index);
-    csv_count(output, result.retransmits);
-    csv_count(output, result.timeouts);
-    csv_count(output, result.notifications);
+    csv_count(output, flow->plan.id);
+    csv_count(output, flow->retransmits);
+    csv_count(output, flow->timeouts);
+    csv_count(output, flow->notifications);
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
-        csv_time(output, result.delays[kind]);
-    csv_time_if(output, result.rtt.count > 0,
-                (SimTime)(result.rtt.sum / (double)MAX(result.rtt.count, 1)));
-    csv_time_if(output, result.rtt.count > 0, result.rtt.max);
-    write_marking(run, connection->profile, output);
-    csv_time(output, result.cordoned);
+        csv_time(output, flow->delays[kind]);
+    csv_time_if(output, flow->rtt.count > 0,
+                (SimTime)(flow->rtt.sum / (double)MAX(flow->rtt.count, 1)));
+    csv_time_if(output, flow->rtt.count > 0, flow->rtt.max);
+    write_marking(results, connection->profile, output);
+    csv_time(output, flow->cordoned);
     csv_end_row(output);
 }
 
 void
-write_flows(const Trial *trial, Output *output)
+write_flows(const Results *results, Output *output)
 {
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
+
     csv_headings(output,
                  "name,src,dst,priority,bytes,start_ns,fct_ns,ideal_ns,slowdown,delivered_bytes,"
                  "status,id,retransmits,timeouts,cnps,queueing_ns,pause_ns,rate_limit_ns,"
                  "recovery_ns,rtt_mean_ns,rtt_max_ns,tos,dscp,interface,cordon_ns");
     csv_end_row(output);
-    for (uint32_t i = 0; i < trial->run->scenario->flows.count; i++)
-        write_flow(trial->run, i, output);
+    for (const FlowRow *flow; (flow = flow_cursor_next(&cursor)) != NULL;)
+        write_flow(results, flow, output);
 }
 
 void
-write_jobs(const Trial *trial, Output *output)
+write_jobs(const Results *results, Output *output)
 {
-    const Scenario *scenario = trial->run->scenario;
+    const Scenario *scenario = results->scenario;
 
     csv_headings(output,
                  "name,collective,algorithm,ranks,bytes,iterations,start_ns,time_ns,iteration_ns,"
                  "algbw_GBps,busbw_GBps,status");
     csv_end_row(output);
-    for (const Job *job = scenario->jobs.items; job < scenario->jobs.items + scenario->jobs.count;
-         job++) {
-        JobResult result = job_result(trial->run, job);
+    for (uint32_t i = 0; i < scenario->jobs.count; i++) {
+        const Job *job = &scenario->jobs.items[i];
+        JobRow result = job_row(results->flows, i);
         bool single = job->collective != NULL;
 
         csv_text(output, job->name);
@@ -132,9 +132,9 @@ write_thresholds(const Network *network, PortId id, Output *output)
 }
 
 void
-write_ports(const Trial *trial, Output *output)
+write_ports(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
     g_autoptr(GString) peer = g_string_new(NULL);
 
     csv_headings(output, "node,port,peer");
@@ -160,17 +160,17 @@ write_ports(const Trial *trial, Output *output)
 }
 
 static void
-write_queue(const Run *run, PortId id, unsigned priority, Output *output)
+write_queue(const Results *results, PortId id, unsigned priority, Output *output)
 {
-    const Port *port = network_port(run->network, id);
-    const Queue *queue = network_queue(run->network, id, priority);
+    const Port *port = network_port(results->network, id);
+    const Queue *queue = network_queue(results->network, id, priority);
 
-    csv_port(output, run->network, id);
+    csv_port(output, results->network, id);
     csv_count(output, priority);
     csv_count(output, queue->tx_frames);
     csv_count(output, queue->tx_bytes);
     csv_count(output, queue->peak_bytes);
-    csv_time(output, port_paused_time(port, priority, run->end));
+    csv_time(output, port_paused_time(port, priority, results->end));
     csv_count(output, queue->rx_frames);
     csv_count(output, queue->rx_bytes);
     csv_count(output, queue->peak_held_bytes);
@@ -183,15 +183,15 @@ write_queue(const Run *run, PortId id, unsigned priority, Output *output)
 
 /* Every port has a row for each priority that is in use anywhere. */
 void
-write_queues(const Trial *trial, Output *output)
+write_queues(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
     unsigned used = 0;
 
     for (uint32_t id = 0; id < network->node_count; id++)
         used |= network->nodes[id]->used_priorities;
-    for (uint32_t i = 0; i < network->qp_table.workload->connections.count; i++) {
-        const FlowProfile *profile = network->qp_table.senders[i].profile;
+    for (uint32_t i = 0; i < qp_count(results->scenario); i++) {
+        const FlowProfile *profile = qp_row(results->flows, i).connection->profile;
         used |= 1U << profile->priority |
                 (profile->ack.priority >= 0 ? 1U << profile->ack.priority : 0);
     }
@@ -203,7 +203,7 @@ write_queues(const Trial *trial, Output *output)
     csv_end_row(output);
     for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
         FOR_EACH_PRIORITY (priority, used)
-            write_queue(trial->run, port, priority, output);
+            write_queue(results, port, priority, output);
 }
 
 static void
@@ -215,15 +215,15 @@ csv_connections(Output *output, const Scenario *scenario, const Connections *lis
 }
 
 void
-write_pauses(const Trial *trial, Output *output)
+write_pauses(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
 
     csv_headings(output, "root_node,root_port,priority,start_ns,end_ns,hops,ports,paused_ns,"
                          "culprit_count,culprits,victim_count,victims");
     csv_end_row(output);
-    for (unsigned i = 0; i < trial->episodes->len; i++) {
-        const Episode *episode = &g_array_index(trial->episodes, Episode, i);
+    for (unsigned i = 0; i < results->episodes->len; i++) {
+        const Episode *episode = &g_array_index(results->episodes, Episode, i);
         csv_port(output, network, episode_root(episode));
         csv_count(output, episode->priority);
         csv_time(output, episode->first);

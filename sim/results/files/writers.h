@@ -8,7 +8,7 @@ enum {
     RESULTS_FORMAT = 1
 };
 
-typedef void Writer(const Trial *trial, Output *output);
+typedef void Writer(const Results *results, Output *output);
 
 /* tables.c */
 Writer write_flows, write_jobs, write_ports, write_queues, write_pauses;

@@ -4,9 +4,9 @@
 #include "sim/results/operator/updates.h"
 
 static bool
-has_rules(const Trial *trial)
+has_rules(const Results *results)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
 
     for (PortId port = NETWORK_FIRST_PORT; network->inspects && network_next_port(network, &port);)
         if (network_port(network, port)->detail->rules != NULL)
@@ -34,9 +34,9 @@ write_rule(Output *output, const RuleTable *table, const RuleEntry *entry)
 }
 
 static void
-write_rules(const Trial *trial, Output *output)
+write_rules(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
 
     csv_headings(
         output, "node,port,rule,pod,priority,direction,pattern,actions,function,status,hits,bytes");
@@ -79,9 +79,9 @@ write_delivery(Output *output, const Network *network, PortId port, const Delive
 }
 
 static void
-write_functions(const Trial *trial, Output *output)
+write_functions(const Results *results, Output *output)
 {
-    const Network *network = trial->run->network;
+    const Network *network = results->network;
 
     csv_headings(output, "node,port,function,interface,queue,mark,frames,bytes");
     csv_end_row(output);
@@ -93,9 +93,9 @@ write_functions(const Trial *trial, Output *output)
 }
 
 static bool
-has_updates(const Trial *trial)
+has_updates(const Results *results)
 {
-    return trial->run->scenario->updates.count > 0;
+    return results->scenario->updates.count > 0;
 }
 
 /* Each cell lists all of the host's devices. */
@@ -114,9 +114,9 @@ write_devices(Output *output, const Device *devices, uint32_t count)
 }
 
 static void
-write_updates(const Trial *trial, Output *output)
+write_updates(const Results *results, Output *output)
 {
-    const Scenario *scenario = trial->run->scenario;
+    const Scenario *scenario = results->scenario;
 
     csv_headings(output,
                  "time_ns,node,config,phase,updated,reason,message,pci_address,firmware,ddp,"

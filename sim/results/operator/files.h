@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;
     Writer *write;
-    bool (*is_wanted)(const Trial *trial);
+    bool (*is_wanted)(const Results *results);
 } OperatorFile;
 
 /* Ended by a row with no name. */

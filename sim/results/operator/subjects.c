@@ -20,10 +20,11 @@ enum {
 
 /* A rule that was replaced or added again has several entries. */
 static double
-read_rule(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
+read_rule(const MetricInput *input, unsigned which)
 {
-    const Placement *placement = &run->scenario->placements.items[item.index];
-    const RuleTable *table = network_port(run->network, item.port)->detail->rules;
+    const Results *results = input->results;
+    const Placement *placement = &results->scenario->placements.items[input->item.index];
+    const RuleTable *table = network_port(results->network, input->item.port)->detail->rules;
     uint64_t sum = 0;
 
     for (uint32_t i = 0; i < table->entries.count; i++) {
@@ -35,14 +36,14 @@ read_rule(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
 }
 
 static double
-read_function(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUSED)
+read_function(const MetricInput *input, unsigned which)
 {
-    const RuleTable *table = network_port(run->network, item.port)->detail->rules;
+    const RuleTable *table = network_port(input->results->network, input->item.port)->detail->rules;
     uint64_t sum = 0;
 
     for (uint32_t i = 0; i < table->deliveries.count; i++) {
         const Delivery *delivery = &table->deliveries.items[i];
-        if (delivery->function == (int)item.index &&
+        if (delivery->function == (int)input->item.index &&
             (which != MARKED || delivery->mark != RULE_UNSET))
             sum += which == BYTES ? delivery->bytes : delivery->frames;
     }
@@ -50,9 +51,10 @@ read_function(const Run *run, Item item, unsigned which, SimTime now G_GNUC_UNUS
 }
 
 static double
-read_host(const Run *run, Item item, unsigned which, SimTime now)
+read_host(const MetricInput *input, unsigned which)
 {
-    UpdateTally tally = updates_tally(run->scenario, item.index, now);
+    UpdateTally tally =
+        updates_tally(input->results->scenario, input->item.index, input->results->end);
     const double values[] = {
         [UPDATES] = tally.done,
         [REFUSALS] = tally.refused,

@@ -83,9 +83,9 @@ find_refused_updates(const Scenario *scenario, GPtrArray *findings)
 }
 
 void
-find_update_cost(const Run *run, GPtrArray *findings)
+find_update_cost(const Results *results, GPtrArray *findings)
 {
-    UpdateTally tally = updates_tally(run->scenario, GRAPH_NONE, run->end);
+    UpdateTally tally = updates_tally(results->scenario, GRAPH_NONE, results->end);
     const UpdateCost *cost = &tally.cost;
 
     if (tally.began != TIME_NEVER)

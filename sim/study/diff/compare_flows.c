@@ -6,7 +6,7 @@
 #include "sim/study/diff/compare.h"
 
 #include "sim/results/stat.h"
-#include "sim/study/diff/flow_rows.h"
+#include "sim/study/diff/stored_flows.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +23,7 @@ enum {
 
 /* One of the two may be NULL. */
 typedef struct {
-    const FlowRow *rows[SIDES];
+    const StoredFlow *rows[SIDES];
 } Pair;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 
 /* A single flow that moved. */
 typedef struct {
-    const FlowRow *row;
+    const StoredFlow *row;
     Measure measure;
     double old;
     double new;
@@ -50,24 +50,24 @@ pair_up(const GArray *old, const GArray *new)
         Pair pair = {{NULL}};
         if (i < old->len && k < new->len)
             order =
-                flow_row_order(&g_array_index(old, FlowRow, i), &g_array_index(new, FlowRow, k));
+                stored_flow_order(&g_array_index(old, StoredFlow, i), &g_array_index(new, StoredFlow, k));
         if (order <= 0)
-            pair.rows[OLD] = &g_array_index(old, FlowRow, i++);
+            pair.rows[OLD] = &g_array_index(old, StoredFlow, i++);
         if (order >= 0)
-            pair.rows[NEW] = &g_array_index(new, FlowRow, k++);
+            pair.rows[NEW] = &g_array_index(new, StoredFlow, k++);
         g_array_append_val(pairs, pair);
     }
     return pairs;
 }
 
-static const FlowRow *
+static const StoredFlow *
 either(const Pair *pair)
 {
     return pair->rows[pair->rows[OLD] == NULL];
 }
 
 static double
-value_of(const FlowRow *row, bool slowdown)
+value_of(const StoredFlow *row, bool slowdown)
 {
     if (row == NULL)
         return NAN;
@@ -77,7 +77,7 @@ value_of(const FlowRow *row, bool slowdown)
 static void
 report_unpaired(Namesakes flows, unsigned absent_from, Changes *changes)
 {
-    const FlowRow *first = NULL;
+    const StoredFlow *first = NULL;
     unsigned count = 0;
 
     for (const Pair *pair = flows.pairs; pair < flows.pairs + flows.count; pair++)
@@ -197,8 +197,8 @@ compare_namesakes(Namesakes flows, bool cut_short, Changes *changes)
 bool
 compare_flows(const ArchiveEntry *old, const ArchiveEntry *new, Changes *changes, GError **error)
 {
-    g_autoptr(FlowRows) before = flow_rows_read(old, error);
-    g_autoptr(FlowRows) after = before != NULL ? flow_rows_read(new, error) : NULL;
+    g_autoptr(StoredFlows) before = stored_flows_read(old, error);
+    g_autoptr(StoredFlows) after = before != NULL ? stored_flows_read(new, error) : NULL;
     if (before == NULL || after == NULL)
         return false;
 

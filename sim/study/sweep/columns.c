@@ -1,6 +1,5 @@
 #include "sim/study/sweep/columns.h"
 
-#include "sim/results/flow_result.h"
 #include "sim/results/term.h"
 
 #include <math.h>
@@ -170,44 +169,28 @@ peak_queue_bytes(const Network *network)
 }
 
 static void
-fill_spread(double *values, GArray *sample)
+fill_spread(double *values, const Spool *sorted)
 {
-    for (size_t i = 0; sample->len > 0 && i < G_N_ELEMENTS(spread); i++)
-        values[i] = stat_of(spread[i], &g_array_index(sample, double, 0), sample->len);
-}
-
-static void
-read_finished_flows(const Run *run, double *values)
-{
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) slowdowns = g_array_new(FALSE, FALSE, sizeof(double));
-
-    for (uint32_t i = 0; i < run->scenario->flows.count; i++) {
-        FlowResult result = flow_result(run, &run->scenario->flows.items[i]);
-        if (result.status != FLOW_FINISHED)
-            continue;
-        g_array_append_val(times, (double){result.elapsed});
-        if (result.ideal > 0)
-            g_array_append_val(slowdowns, (double){(double)result.elapsed / (double)result.ideal});
-    }
-    fill_spread(values + COLUMN_FCT_MEAN, times);
-    fill_spread(values + COLUMN_SLOWDOWN_MEAN, slowdowns);
+    for (size_t i = 0; spool_count(sorted) > 0 && i < G_N_ELEMENTS(spread); i++)
+        values[i] = stat_of_sorted(spread[i], sorted);
 }
 
 void
 columns_read(const GArray *columns, const GPtrArray *bound, const Trial *trial, double *values)
 {
-    const Run *run = trial->run;
+    const Results *results = trial->results;
 
     for (unsigned i = 0; i < columns->len; i++) {
         const Measured *measured = bound->pdata[i] != NULL ? reading_result(bound->pdata[i]) : NULL;
         bool known = measured != NULL && measured->problem == NULL;
-        values[i] = known ? g_array_index(measured->values, double, 0) : NAN;
+        values[i] = known ? measured->value : NAN;
     }
-    values[COLUMN_PEAK_QUEUE] = peak_queue_bytes(run->network);
+    values[COLUMN_PEAK_QUEUE] = peak_queue_bytes(results->network);
     /* The few flows that escape a deadlock or a failure would make it look fast. */
-    if (run->outcome == OUTCOME_COMPLETED || run->outcome == OUTCOME_TIME_LIMIT)
-        read_finished_flows(run, values);
+    if (results->outcome == OUTCOME_COMPLETED || results->outcome == OUTCOME_TIME_LIMIT) {
+        fill_spread(values + COLUMN_FCT_MEAN, results->times);
+        fill_spread(values + COLUMN_SLOWDOWN_MEAN, results->slowdowns);
+    }
     for (unsigned i = 0; i < columns->len; i++)
         if (column_at(columns, i)->unit == UNIT_TIME)
             values[i] = round(values[i]) / 1000;

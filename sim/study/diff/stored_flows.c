@@ -1,4 +1,4 @@
-#include "sim/study/diff/flow_rows.h"
+#include "sim/study/diff/stored_flows.h"
 
 #include "sim/results/files/folder.h"
 
@@ -18,7 +18,7 @@ static const char *const columns[] = {"name", "src", "dst", "fct_ns", "slowdown"
                                       NULL};
 
 void
-flow_rows_free(FlowRows *flows)
+stored_flows_free(StoredFlows *flows)
 {
     g_clear_pointer(&flows->table, table_free);
     g_array_unref(flows->rows);
@@ -26,7 +26,7 @@ flow_rows_free(FlowRows *flows)
 }
 
 int
-flow_row_order(const FlowRow *a, const FlowRow *b)
+stored_flow_order(const StoredFlow *a, const StoredFlow *b)
 {
     int order = strcmp(a->name, b->name);
     order = order != 0 ? order : strcmp(a->src, b->src);
@@ -34,13 +34,13 @@ flow_row_order(const FlowRow *a, const FlowRow *b)
 }
 
 static bool
-read_row(FlowRows *flows, GError **error)
+read_row(StoredFlows *flows, GError **error)
 {
     Table *table = flows->table;
     if (!table_next_row(table, error))
         return false;
 
-    FlowRow row = {table_text(table, NAME), table_text(table, SRC), table_text(table, DST),
+    StoredFlow row = {table_text(table, NAME), table_text(table, SRC), table_text(table, DST),
                    flows->rows->len};
     if (!table_number(table, FCT, &row.fct, error) ||
         !table_number(table, SLOWDOWN, &row.slowdown, error) ||
@@ -52,16 +52,16 @@ read_row(FlowRows *flows, GError **error)
     return true;
 }
 
-FlowRows *
-flow_rows_read(const ArchiveEntry *run, GError **error)
+StoredFlows *
+stored_flows_read(const ArchiveEntry *run, GError **error)
 {
     g_autofree char *path = g_build_filename(run->path, FLOWS_FILE, NULL);
-    g_autoptr(FlowRows) flows = g_new(FlowRows, 1);
+    g_autoptr(StoredFlows) flows = g_new(StoredFlows, 1);
     long long total =
         json_integer_value(json_object_get(json_object_get(run->summary, "flows"), "total"));
 
-    *flows = (FlowRows){table_open(path, columns, error),
-                        g_array_new(FALSE, FALSE, sizeof(FlowRow)), true};
+    *flows = (StoredFlows){table_open(path, columns, error),
+                        g_array_new(FALSE, FALSE, sizeof(StoredFlow)), true};
     if (flows->table == NULL)
         return NULL;
     while (!table_at_end(flows->table))
@@ -74,6 +74,6 @@ flow_rows_read(const ArchiveEntry *run, GError **error)
         return NULL;
     }
     /* The sort is stable, which keeps flows between the same hosts in their order. */
-    g_array_sort(flows->rows, (GCompareFunc)flow_row_order);
+    g_array_sort(flows->rows, (GCompareFunc)stored_flow_order);
     return g_steal_pointer(&flows);
 }

@@ -12,17 +12,17 @@ typedef struct {
     double fct;  /* in picoseconds; NAN if it did not finish */
     double slowdown;
     double delivered_bytes;
-} FlowRow;
+} StoredFlow;
 
 typedef struct {
     Table *table;
     GArray *rows; /* by name, sender, receiver and then row */
     bool all_finished;
-} FlowRows;
+} StoredFlows;
 
-FlowRows *flow_rows_read(const ArchiveEntry *run, GError **error);
-void flow_rows_free(FlowRows *flows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlowRows, flow_rows_free)
+StoredFlows *stored_flows_read(const ArchiveEntry *run, GError **error);
+void stored_flows_free(StoredFlows *flows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFlows, stored_flows_free)
 
 /* Like strcmp(), by name, sender and receiver. */
-int flow_row_order(const FlowRow *a, const FlowRow *b);
+int stored_flow_order(const StoredFlow *a, const StoredFlow *b);

@@ -1,0 +1,141 @@
+/* Flows, queue pairs and jobs as rows: values that need nothing else to be understood.
+ *
+ * This is the only part of the results that knows how the scenario plans traffic and how hosts keep
+ * its state. A long job has more flows than fit in memory, so their rows are read through a cursor,
+ * and no reader keeps anything for each flow. */
+#pragma once
+
+#include "sim/control/run.h"
+#include "topo/spool.h"
+
+/* What the scenario says of a flow, which is known before the run. */
+typedef struct {
+    uint32_t id;
+    uint32_t group;
+    uint32_t src;
+    uint32_t dst;
+    uint32_t connection; /* its first */
+    uint16_t connection_count;
+    uint16_t tag;  /* the destination port that an ns-3 flow file gave it, or 0 */
+    int64_t bytes; /* UNLIMITED_BYTES if it has no size */
+    SimTime start; /* TIME_NEVER if only other flows can start it */
+} FlowPlan;
+
+/* Ids count from 0. */
+uint32_t flow_count(const Scenario *scenario);
+FlowPlan flow_plan(const Scenario *scenario, uint32_t id);
+uint32_t flow_group(const Scenario *scenario, uint32_t id);
+
+/* `part` is below the flow's `connection_count`. */
+uint32_t flow_connection(const Scenario *scenario, uint32_t id, uint32_t part);
+uint32_t connection_first_flow(const Scenario *scenario, uint32_t connection);
+
+/* Whether some flow waits for another. */
+bool flows_have_dependencies(const Scenario *scenario);
+
+/* How many are planned to start at that time or later. */
+uint32_t flows_planned_from(const Scenario *scenario, SimTime time);
+
+/* How many have finished so far, for a progress line. */
+uint32_t flows_done(const Network *network);
+
+typedef enum {
+    FLOW_FINISHED,
+    FLOW_STOPPED, /* its `stop` came before its last byte */
+    FLOW_LOST_DATA,
+    FLOW_FAILED,
+    FLOW_UNFINISHED,
+    FLOW_NOT_STARTED,
+    FLOW_STATUSES,
+} FlowStatus;
+
+typedef struct {
+    FlowPlan plan;
+    int64_t bytes; /* of an unlimited flow: what it sent */
+    int64_t delivered_bytes;
+    SimTime start;    /* TIME_NEVER if it never started and has no planned time */
+    SimTime cordoned; /* before its start */
+    RttSummary rtt;
+    uint64_t retransmits;
+    uint64_t timeouts;
+    uint64_t notifications;
+    /* The rest is known only once the run has ended. */
+    SimTime elapsed; /* until it ended, or the run did */
+    SimTime ideal;   /* 0 if it has no path to measure */
+    SimTime delays[DELAY_KINDS];
+    uint32_t unfinished_connection; /* the first on which it is not done, or else the last */
+    uint8_t status;                 /* a FlowStatus */
+    bool is_cordoned;               /* it was due, and a cordon still held it back */
+} FlowRow;
+
+typedef struct {
+    uint32_t by_status[FLOW_STATUSES]; /* once the run has ended */
+    int64_t delivered_bytes;
+    uint64_t retransmits;
+    uint64_t timeouts;
+    uint64_t notifications;
+} FlowTotals;
+
+/* The rows of one run. Until they are collected, each is worked out when it is read, and all nodes
+ * must be stopped. */
+typedef struct FlowRows FlowRows;
+
+FlowRows *flow_rows_new(const Run *run);
+void flow_rows_free(FlowRows *rows);
+
+/* Call it once, when the run has ended. */
+void flow_rows_collect(FlowRows *rows);
+FlowTotals flow_rows_totals(const FlowRows *rows);
+
+/* How many records a spool with one for each flow should keep in memory. Only the flows of jobs'
+ * iterations can be more. */
+uint64_t flows_kept_in_memory(const Scenario *scenario);
+
+/* Several threads may each have one. A row lasts until the cursor's next call. */
+typedef struct {
+    const FlowRows *rows;
+    SpoolCursor collected;
+    uint32_t next;
+    FlowRow row;
+} FlowCursor;
+
+FlowCursor flow_cursor(const FlowRows *rows);
+void flow_cursor_clear(FlowCursor *cursor);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FlowCursor, flow_cursor_clear)
+
+/* In order of id; NULL after the last. */
+const FlowRow *flow_cursor_next(FlowCursor *cursor);
+
+/* Cheapest with rising ids. */
+const FlowRow *flow_cursor_at(FlowCursor *cursor, uint32_t id);
+
+/* A connection: a queue pair, or a UDP stream. */
+typedef struct {
+    const Connection *connection; /* with the profile and addresses that it ended with */
+    const SenderWatch *watch;     /* NULL unless it was traced or its round trips were measured */
+    uint32_t port;                /* of its sender */
+    uint32_t retries;             /* since it last made progress */
+    bool started;
+    bool was_slowed;        /* by congestion control */
+    bool has_cc_window;     /* congestion control set one */
+    bool has_own_rate_only; /* nothing but its `rate` ever limited it */
+    bool awaits_ack;
+} QpRow;
+
+QpRow qp_row(const FlowRows *rows, uint32_t connection);
+uint32_t qp_count(const Scenario *scenario);
+
+/* Whether pauses delayed any of its messages, or may have delayed one that never ended. */
+bool qp_lost_time_to_pauses(const FlowRows *rows, uint32_t connection);
+
+typedef struct {
+    bool finished;
+    SimTime start;
+    SimTime time;
+    SimTime iteration_time; /* the mean, without the compute gaps between iterations */
+    double algorithm_bps;   /* 0 unless the job is one collective */
+    double bus_bps;
+} JobRow;
+
+/* Once the rows are collected. */
+JobRow job_row(const FlowRows *rows, uint32_t job);

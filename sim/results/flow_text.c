@@ -1,0 +1,202 @@
+#include "sim/results/flow_text.h"
+
+#include "sim/control/stall.h"
+
+enum {
+    MOST_GROUPS_NAMED = 6
+};
+
+static char *
+obstacle_at_port(const Results *results, PortId port, unsigned priority, PathKind kind)
+{
+    const Network *network = results->network;
+    const PortDetail *hop = network_port(network, port)->detail;
+
+    if (!hop->up)
+        return g_strdup_printf("the link of %s:%u is down", PORT_NAME(network, port));
+    if (hop->inactive)
+        return g_strdup_printf("no subnet manager has activated %s:%u", PORT_NAME(network, port));
+    if (priority == LANE_DROP)
+        return g_strdup_printf("sl_to_vl of %s:%u drops its service level",
+                               PORT_NAME(network, port));
+    if (port_timer(network_port(network, port), priority)->until <= results->end)
+        return NULL;
+    return g_strdup_printf(network->subnet != NULL ? "%s:%u has no credit in lane %u from %s:%u%s"
+                                                   : "%s:%u is paused in priority %u by %s:%u%s",
+                           PORT_NAME(network, port), priority,
+                           PORT_NAME(network, network_peer(network, port)),
+                           kind == PATH_DATA ? "" : " on the way back");
+}
+
+/* Why a path that has come as far as `node` does not arrive. */
+static char *
+obstacle_in_routes(const Results *results, const Connection *connection, PathKind kind,
+                   uint32_t node)
+{
+    const Switch *sw = network_switch(results->network, node);
+    uint32_t dst = kind == PATH_DATA ? connection->dst : connection->src;
+    bool dead_end = false;
+
+    if (sw == NULL)
+        return g_strdup_printf("%s gets the packets for %s",
+                               scenario_node_name(results->scenario, node),
+                               scenario_node_name(results->scenario, dst));
+    if (results->network->subnet != NULL) {
+        uint16_t lid = kind == PATH_DATA ? connection->source_port : connection->reply_lid;
+        dead_end = agent_port(&sw->node, agent_lookup(sw->node.agent, lid)) == NULL;
+    } else {
+        dead_end = router_group(&sw->router, dst).count == 0;
+    }
+    return g_strdup_printf(dead_end ? "%s has no route to %s" : "the route from %s to %s loops",
+                           scenario_node_name(results->scenario, node),
+                           scenario_node_name(results->scenario, dst));
+}
+
+/* The first thing in the way of a connection's data, or of its ACKs. */
+static char *
+find_obstacle(const Results *results, uint32_t index)
+{
+    const Network *network = results->network;
+    QpRow qp = qp_row(results->flows, index);
+    const Connection *connection = qp.connection;
+    const FlowProfile *profile = connection->profile;
+    PortId port = {connection->src, qp.port};
+    unsigned priority = (unsigned)profile->priority;
+    char *obstacle = NULL;
+    Path path = {0};
+
+    for (PathKind kind = PATH_DATA; obstacle == NULL && kind <= PATH_REPLIES; kind++) {
+        bool whole = path_trace(network, connection, kind, port, &path);
+        for (uint32_t i = 0; obstacle == NULL && i < path.count; i++) {
+            port = path.items[i];
+            if (network->subnet != NULL)
+                priority = path_priority_at(network_port(network, port), profile);
+            obstacle = obstacle_at_port(results, port, priority, kind);
+        }
+        port = network_peer(network, port);
+        if (obstacle == NULL && !whole)
+            obstacle = obstacle_in_routes(results, connection, kind, port.node);
+        if (profile->transport == TRANSPORT_UDP)
+            break;
+        priority =
+            profile->ack.priority != SETTING_AUTO ? (unsigned)profile->ack.priority : priority;
+    }
+    g_free(path.items);
+    return obstacle;
+}
+
+/* A port on the connection's way that is busy with a strict priority above its own. */
+static char *
+find_starvation(const Results *results, uint32_t index)
+{
+    const Network *network = results->network;
+    QpRow qp = qp_row(results->flows, index);
+    const Connection *connection = qp.connection;
+    unsigned priority = (unsigned)connection->profile->priority;
+    char *reason = NULL;
+    Path path = {0};
+
+    path_trace(network, connection, PATH_DATA, (PortId){connection->src, qp.port}, &path);
+    for (uint32_t i = 0; reason == NULL && i < path.count; i++) {
+        const Port *hop = network_port(network, path.items[i]);
+        const EtsConfig *ets = &hop->config->ets;
+        if (hop->free_at >= results->end && hop->sending < PRIORITIES && hop->sending != priority &&
+            (hop->backlog & 1U << priority) &&
+            ets->tc_tsa[ets->prio_to_tc[hop->sending]] != TSA_ETS)
+            reason = g_strdup_printf("blocked: %s:%u is taken up by priority %u",
+                                     PORT_NAME(network, path.items[i]), (unsigned)hop->sending);
+    }
+    g_free(path.items);
+    return reason;
+}
+
+static char *
+explain_unfinished(const Results *results, uint32_t connection, bool failed)
+{
+    QpRow qp = qp_row(results->flows, connection);
+
+    if (!failed &&
+        (results->outcome == OUTCOME_TIME_LIMIT || results->outcome == OUTCOME_INTERRUPTED))
+        return g_strdup(results->outcome == OUTCOME_TIME_LIMIT ? "still running at the time limit"
+                                                               : "still running when interrupted");
+
+    g_autofree char *obstacle = find_obstacle(results, connection);
+    if (failed)
+        return g_strdup_printf("failed: no progress after %d retries%s%s", (int)qp.retries,
+                               obstacle != NULL ? "; " : "", obstacle != NULL ? obstacle : "");
+    if (obstacle != NULL)
+        return g_strconcat("blocked: ", obstacle, NULL);
+    if (stall_is_livelocked(results->network, connection))
+        return g_strdup("blocked: it is sent back after each loss and gets no further");
+
+    char *starvation = find_starvation(results, connection);
+    if (starvation != NULL)
+        return starvation;
+    if (qp.connection->profile->recovery.timeout == SETTING_OFF && qp.awaits_ack)
+        return g_strdup("blocked: it waits for an ACK and has no retransmission timer");
+    return g_strdup("still running when the run ended");
+}
+
+char *
+flow_status_text(const Results *results, const FlowRow *flow)
+{
+    switch (flow->status) {
+    case FLOW_FINISHED:
+        return g_strdup("finished");
+    case FLOW_STOPPED:
+        return g_strdup("stopped before its last byte");
+    case FLOW_LOST_DATA:
+        return g_strdup("lost datagrams");
+    case FLOW_NOT_STARTED:
+        if (flow->is_cordoned)
+            return g_strdup("not started: a cordon held it back");
+        return g_strdup(flow->plan.start != TIME_NEVER && flow->plan.start >= results->end
+                            ? "not started: the run ended first"
+                            : "not started: it waits on flows that did not finish");
+    default:
+        return explain_unfinished(results, flow->unfinished_connection,
+                                  flow->status == FLOW_FAILED);
+    }
+}
+
+char *
+flow_label(const Scenario *scenario, uint32_t id)
+{
+    FlowPlan flow = flow_plan(scenario, id);
+    return g_strdup_printf("%s (%s to %s)", flow_name(scenario, &flow),
+                           scenario_node_name(scenario, flow.src),
+                           scenario_node_name(scenario, flow.dst));
+}
+
+char *
+connections_label(const Scenario *scenario, const uint32_t *connections, size_t count)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GString *text = g_string_new(NULL);
+    uint32_t firsts[MOST_GROUPS_NAMED];
+    unsigned counts[MOST_GROUPS_NAMED + 1] = {0};
+    unsigned groups = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t flow = connection_first_flow(scenario, connections[i]);
+        unsigned slot = 0;
+        while (slot < groups && flow_group(scenario, firsts[slot]) != flow_group(scenario, flow))
+            slot++;
+        if (slot == groups && groups < MOST_GROUPS_NAMED)
+            firsts[groups++] = flow;
+        counts[slot] += g_hash_table_add(seen, GUINT_TO_POINTER(flow));
+    }
+    for (unsigned slot = 0; slot < groups; slot++) {
+        g_autofree char *one = flow_label(scenario, firsts[slot]);
+        g_string_append(text, slot > 0 ? ", " : "");
+        if (counts[slot] == 1)
+            g_string_append(text, one);
+        else
+            g_string_append_printf(text, "%s (%u flows)",
+                                   scenario->groups.items[flow_group(scenario, firsts[slot])].name,
+                                   counts[slot]);
+    }
+    if (counts[MOST_GROUPS_NAMED] > 0)
+        g_string_append_printf(text, " and %u more", counts[MOST_GROUPS_NAMED]);
+    return g_string_free(text, FALSE);
+}
