@@ -1,6 +1,6 @@
 #include "sim/cmd/cmd.h"
 #include "sim/cmd/console.h"
-#include "sim/control/command.h"
+#include "sim/control/action.h"
 #include "sim/diagnose/findings.h"
 #include "sim/document/fetch.h"
 #include "sim/network/adapters.h"

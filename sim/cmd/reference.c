@@ -2,9 +2,9 @@
 #include "sim/cmd/cmd.h"
 
 #include "models/workload/patterns.h"
-#include "sim/control/command.h"
 #include "sim/network/record/counters.h"
 #include "sim/results/metrics.h"
+#include "sim/scenario/command.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/operator/package.h"
 #include "sim/scenario/stage.h"

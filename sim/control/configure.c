@@ -38,7 +38,7 @@ static void
 keep_config(Network *network, Port *port)
 {
     if (network->world.outside == NULL) {
-        port->config = scenario_share(network->scenario, port->config, sizeof *port->config);
+        port->config = network_share(network, port->config, sizeof *port->config);
         return;
     }
 
@@ -171,23 +171,6 @@ command_set_ecn(const Call *call, GError **error)
     auto_sizes_fit_ecn(&config, network_port(call->network, call->target)->detail->nominal_bps);
     return commit(call, call->target, &config, error);
 }
-
-/* clang-format off */
-#define AT(field) offsetof(PortConfig, field)
-const Setting set_buffer_keys[] = {
-    {"size", SETTING_SIZE, AT(buffer.size), NULL, "As `switch.buffer.size`. It takes no port.", .min = 1},
-    {"xoff", SETTING_SIZE, AT(pfc.xoff), NULL,
-     "As `switch.pfc.xoff`. Without `xon`, that becomes `auto`.", ALLOW_AUTO, .min = 1},
-    {"xon", SETTING_SIZE, AT(pfc.xon), NULL, "As `switch.pfc.xon`.", ALLOW_AUTO},
-    {"headroom", SETTING_SIZE, AT(pfc.headroom), NULL, "As `switch.pfc.headroom`.", ALLOW_AUTO},
-    {"lossy_limit", SETTING_SIZE, AT(buffer.lossy_limit), NULL, "As `switch.buffer.lossy_limit`.",
-     ALLOW_AUTO},
-    {"reserve", SETTING_SIZE, AT(buffer.reserve), NULL, "As `switch.buffer.reserve`.", .max = 1 << 24},
-    {"alpha", SETTING_RATIO, AT(buffer.alpha), NULL, "As `switch.buffer.alpha`."},
-    {NULL},
-};
-#undef AT
-/* clang-format on */
 
 bool
 command_set_buffer(const Call *call, GError **error)

@@ -14,12 +14,23 @@ enum {
     MOST_NOTES = 20,
 };
 
+static void
+run_until_idle(Network *network, const void *options)
+{
+    Engine engine;
+
+    engine_init(&engine, network, NULL,
+                &(EngineOptions){((const EngineOptions *)options)->shuffle_seed});
+    engine_run(&engine, TIME_NEVER, UINT64_MAX);
+    engine_clear(&engine);
+}
+
 void
 driver_begin(Driver *driver, Run *run, const EngineOptions *options)
 {
     *driver = (Driver){.run = run, .limit = MIN(run->scenario->top.duration, TIME_HORIZON)};
     if (run->network->subnet != NULL)
-        subnet_bring_up(run->network, options->shuffle_seed);
+        subnet_bring_up(run->network, run_until_idle, options);
     engine_init(&driver->engine, run->network, run->series, options);
 }
 
@@ -172,7 +183,7 @@ driver_finish(Driver *driver)
 {
     Run *run = driver->run;
     Network *network = run->network;
-    const Workload *workload = &run->scenario->workload;
+    const Workload *workload = &network->workload;
     bool failed = false;
 
     bool leads = gather_leads(&driver->engine);

@@ -3,7 +3,7 @@
  * windows. */
 #pragma once
 
-#include "sim/control/command.h"
+#include "sim/control/action.h"
 #include "sim/control/run.h"
 
 typedef struct {

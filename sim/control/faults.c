@@ -3,8 +3,6 @@
 
 #include "topo/text/units.h"
 
-const char *const frame_kind_names[] = {"data", "ack", "nak", "cnp", "pfc", "smp", "any", NULL};
-
 static const uint32_t frame_kinds[] = {
     1U << PACKET_DATA | 1U << PACKET_DATAGRAM | 1U << PACKET_REAL,
     1U << PACKET_ACK,
@@ -56,13 +54,13 @@ count_flap(const Call *call, int change)
 }
 
 bool
-command_link_down(const Call *call, GError **error G_GNUC_UNUSED)
+command_flap_link(const Call *call, GError **error G_GNUC_UNUSED)
 {
     return count_flap(call, 1);
 }
 
 bool
-command_link_up(const Call *call, GError **error G_GNUC_UNUSED)
+command_end_flap_link(const Call *call, GError **error G_GNUC_UNUSED)
 {
     return count_flap(call, -1);
 }

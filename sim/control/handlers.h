@@ -1,41 +1,27 @@
-/* The handlers that the command table points at. */
+/* The handler of each command in sim/scenario/command_list.h. */
 #pragma once
 
-#include "sim/control/command.h"
+#include "sim/control/action.h"
 
-/* faults.c */
-Handler command_set_link_state, command_link_down, command_link_up, command_set_link_rate,
-    command_set_link_loss, command_drop_frames, command_reboot, command_end_reboot,
-    command_send_pfc, command_pause_storm, command_end_pause_storm, command_set_receive_rate;
+typedef struct {
+    Network *network;
+    const CommandArgs *args;
+    PortId target; /* its port is GRAPH_NONE for a command to a whole node */
+    SimTime now;
+    json_t *reply; /* an empty object, for queries to fill */
+} Call;
 
-/* configure.c */
-Handler command_set_pfc, command_set_ets, command_set_ecn, command_set_buffer,
-    command_set_port_mode;
+/* Called once for each target, with all nodes stopped at `now`; under MPI, in every process. The
+ * arguments and the target have been checked against the command's declaration. It calls
+ * network_open() before it changes a node, and changes settings by checking a copy and then
+ * committing it whole. Only a REHEARSED command may fail, and it must then have changed nothing. */
+typedef bool Handler(const Call *call, GError **error);
 
-/* tables.c */
-Handler command_fdb_add, command_fdb_del, command_lft_set;
-
-/* port_queries.c */
-Handler command_port_status, command_pfc_status, command_ets_status, command_ecn_status,
-    command_buffer_status, command_telemetry_clear;
-
-/* queries.c */
-Handler command_switch_status, command_telemetry_dump, command_fdb_dump, command_lft_dump;
-
-/* tos.c, rules.c and updates.c */
-Handler command_set_tos, command_get_tos, command_rule_add, command_rule_del, command_rule_dump,
-    command_update_step;
-Preparer prepare_tos, prepare_rule_add;
-
-enum {
-    LINK_STATE_DOWN,
-    LINK_STATE_UP,
-};
-
-extern const char *const frame_kind_names[];
-extern const char *const port_mode_names[];
-extern const char *const lrh_layout_names[];
-extern const Setting set_buffer_keys[];
+#define COMMAND(name, ...) Handler command_##name;
+#define LASTING_COMMAND(name, ...) Handler command_##name, command_end_##name;
+#include "sim/scenario/command_list.h"
+#undef COMMAND
+#undef LASTING_COMMAND
 
 json_t *mac_text(Mac mac);
 

@@ -1,7 +1,6 @@
 sim_libsim_a_SOURCES += \
 	%D%/action.c \
-	%D%/command.c \
-	%D%/command.h \
+	%D%/action.h \
 	%D%/configure.c \
 	%D%/deadlock.c \
 	%D%/deadlock.h \

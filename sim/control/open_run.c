@@ -90,7 +90,7 @@ plan_ending(OpenRun *open, Action action)
     unsigned at = open->endings->len;
 
     action.time += action.args->duration;
-    action.args = scenario_share(open->driver.run->scenario, &lasting, sizeof lasting);
+    action.args = network_share(open->driver.run->network, &lasting, sizeof lasting);
     action.ends = true;
     while (at > 0 && g_array_index(open->endings, Action, at - 1).time > action.time)
         at--;
@@ -103,13 +103,13 @@ open_run_command(OpenRun *open, const Command *command, const CommandArgs *args,
 {
     Action action = {open_run_now(open), command, args, target};
 
-    if (command->end != NULL && open->endings->len == MOST_ENDINGS) {
+    if (command->lasts && open->endings->len == MOST_ENDINGS) {
         error_set_at(error, (Place){0}, "%d faults are under way, which is the limit",
                      MOST_ENDINGS);
         return NULL;
     }
     json_t *reply = driver_perform(&open->driver, &action, error);
-    if (reply != NULL && command->end != NULL)
+    if (reply != NULL && command->lasts)
         plan_ending(open, action);
     open_run_step(open, action.time, 1);
     return reply;

@@ -11,9 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const port_mode_names[] = {"AUTO", "STRICT_ETH", "STRICT_IB", NULL};
-const char *const lrh_layout_names[] = {"standard", "hicain", NULL};
-
 static const char *const queue_counter_names[] = {"rx_frames", "rx_bytes",   "tx_frames",
                                                   "tx_bytes",  "ecn_marked", "drops"};
 

@@ -4,7 +4,7 @@
  * compact copy of what it will list, and the text is made from that as the client reads it. */
 #pragma once
 
-#include "sim/control/command.h"
+#include "sim/control/handlers.h"
 
 struct RowCursor {
     const char *key; /* of the list in the reply */

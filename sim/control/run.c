@@ -28,24 +28,8 @@ sample_first(void *series, Node *node, SimTime now)
     series_catch_up(series, node, now);
 }
 
-/* Counts only what every run is sure to fill, so that none which could fit is refused. */
-static bool
-check_room(const Scenario *scenario, GError **error)
-{
-    const Workload *workload = &scenario->workload;
-    size_t ports = scenario->graph->port_total;
-    size_t bytes = ports * (sizeof(Port) + sizeof(PortDetail)) +
-                   workload->connections.count * LEAST_CONNECTION_BYTES +
-                   workload->messages.count * LEAST_MESSAGE_BYTES +
-                   scenario->flows.count * sizeof(Flow);
-    g_autofree char *what = g_strdup_printf("%zu ports and %u flows", ports, scenario->flows.count);
-
-    return memory_check_room((double)bytes, what, (Place){scenario->document->root->place.file},
-                             error);
-}
-
 Run *
-run_new(Scenario *scenario, GError **error)
+run_new(const Scenario *scenario, GError **error)
 {
     g_autoptr(Run) run = g_new0(Run, 1);
 
@@ -53,7 +37,7 @@ run_new(Scenario *scenario, GError **error)
     run->deadlocks = g_ptr_array_new_with_free_func((GDestroyNotify)deadlock_free);
     run->replies = json_array();
     run->notes = g_ptr_array_new_with_free_func(g_free);
-    if (!check_room(scenario, error))
+    if (!network_check_room(scenario, error))
         return NULL;
     huge_pages_prepare(scenario->graph->port_total);
     if (!actions_rehearse(scenario, error) || (run->network = network_new(scenario, error)) == NULL)
@@ -73,7 +57,6 @@ run_free(Run *run)
     trails_clear(&run->trails);
     series_free(run->series);
     network_free(run->network);
-    scenario_free(run->scenario);
     g_ptr_array_unref(run->deadlocks);
     g_ptr_array_unref(run->notes);
     json_decref(run->replies);
@@ -225,15 +208,12 @@ drive(ClosedRun *closed, const RunOptions *options)
 static bool
 has_waiting_messages(const Driver *driver)
 {
-    const QpTable *qp_table = &driver->run->network->qp_table;
-    const Workload *workload = qp_table->workload;
+    const Network *network = driver->run->network;
     bool waits = false;
 
-    for (uint32_t i = 0; !waits && i < workload->messages.count; i++) {
-        uint32_t sender = workload->connections.items[workload->messages.items[i].connection].src;
-        waits = qp_table->messages[i].status == MESSAGE_WAITING &&
-                gather_runs_here(&driver->engine, sender);
-    }
+    for (uint32_t i = 0; !waits && i < network->workload.connections.count; i++)
+        waits = gather_runs_here(&driver->engine, network->workload.connections.items[i].src) &&
+                network_connection_waits(network, i);
     return gather_most(&driver->engine, waits);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
 } Observer;
 
 struct Run {
-    Scenario *scenario;
+    const Scenario *scenario;
     Network *network;
     Series *series;
     Trails trails;
@@ -57,8 +57,9 @@ struct Run {
     GPtrArray *notes; /* findings made along the way */
 };
 
-/* Takes over the scenario. Fails on whatever bad input shows only once the network is built. */
-Run *run_new(Scenario *scenario, GError **error);
+/* The scenario must outlive it. Fails on whatever bad input shows only once the network is built.
+ */
+Run *run_new(const Scenario *scenario, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 

@@ -3,9 +3,9 @@
 #include "models/nic/gates.h"
 #include "models/nic/recovery.h"
 #include "models/port/watchdog.h"
-#include "sim/control/command.h"
 #include "sim/network/path.h"
 #include "sim/network/subnet.h"
+#include "sim/scenario/command.h"
 
 #define LEAST_PATIENCE MS(10)
 
@@ -28,7 +28,7 @@ automatic_patience(const Network *network)
     const Scenario *scenario = network->scenario;
     double link_bps = (double)INT64_MAX;
     double flow_bps = (double)INT64_MAX;
-    double longest = scenario->workload.triggers.count > 0 ? (double)scenario->top.signal_delay : 0;
+    double longest = network->workload.triggers.count > 0 ? (double)scenario->top.signal_delay : 0;
 
     for (uint32_t link = 0; link < scenario->graph->link_count; link++)
         link_bps = MIN(link_bps, (double)scenario->links[link].rate_bps);
@@ -36,8 +36,8 @@ automatic_patience(const Network *network)
         int64_t rate = g_array_index(scenario->actions, Action, i).args->rate_bps;
         link_bps = rate > 0 ? MIN(link_bps, (double)rate) : link_bps;
     }
-    for (uint32_t i = 0; i < scenario->workload.connections.count; i++) {
-        const Connection *connection = &scenario->workload.connections.items[i];
+    for (uint32_t i = 0; i < network->workload.connections.count; i++) {
+        const Connection *connection = &network->workload.connections.items[i];
         int64_t rx_buffer = scenario->hosts[connection->dst]->config.rx_buffer.rate_bps;
         flow_bps = MIN(flow_bps, (double)MIN(connection->profile->rate_bps, rx_buffer));
         longest = MAX(longest, (double)connection->base_rtt);
@@ -59,9 +59,9 @@ stall_init(StallWatch *watch, const Network *network)
     *watch = (StallWatch){scenario->top.stall_after, automatic_patience(network)};
     if (watch->patience == SETTING_AUTO)
         watch->patience = watch->longest_quiet;
-    for (uint32_t i = 0; i < scenario->workload.starts.count; i++)
+    for (uint32_t i = 0; i < network->workload.starts.count; i++)
         watch->scheduled =
-            MAX(watch->scheduled, MIN(scenario->workload.starts.items[i].time, duration));
+            MAX(watch->scheduled, MIN(network->workload.starts.items[i].time, duration));
     for (unsigned i = 0; i < scenario->actions->len; i++)
         watch->scheduled =
             MAX(watch->scheduled, MIN(g_array_index(scenario->actions, Action, i).time, duration));

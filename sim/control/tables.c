@@ -62,7 +62,7 @@ command_fdb_del(const Call *call, GError **error)
 }
 
 bool
-command_lft_set(const Call *call, GError **error)
+command_lft_add(const Call *call, GError **error)
 {
     Switch *sw = network_switch(call->network, call->target.node);
     Agent *agent = sw->node.agent;
@@ -82,4 +82,11 @@ command_lft_set(const Call *call, GError **error)
         agent->lft.items[lid] = (uint8_t)MIN(port, LFT_NO_PORT);
     }
     return true;
+}
+
+/* It is the same with no port. */
+bool
+command_lft_del(const Call *call, GError **error)
+{
+    return command_lft_add(call, error);
 }

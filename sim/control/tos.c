@@ -4,15 +4,6 @@
 #include "models/wire/address.h"
 #include "sim/network/adapters.h"
 
-bool
-prepare_tos(Scenario *scenario, CommandArgs *args, PortId target, GError **error)
-{
-    inventory_of(scenario, target.node);
-    return args->interface == NULL ||
-           inventory_check_interface(scenario, target.node, args->interface,
-                                     doc_get(args->map, "interface")->place, error);
-}
-
 static bool
 is_meant(const Call *call, const Interface *interface)
 {
@@ -23,8 +14,8 @@ bool
 command_set_tos(const Call *call, GError **error G_GNUC_UNUSED)
 {
     uint32_t host = call->target.node;
-    Inventory *inventory = inventory_of(call->network->scenario, host);
-    const uint32_t *first_outgoing = call->network->scenario->workload.first_outgoing;
+    Inventory *inventory = adapters_inventory(call->network, host);
+    const uint32_t *first_outgoing = call->network->workload.first_outgoing;
 
     if (call->args->interface == NULL)
         inventory->tos = call->args->tos;
@@ -55,7 +46,7 @@ describe(const Call *call, const Interface *interface)
 bool
 command_get_tos(const Call *call, GError **error G_GNUC_UNUSED)
 {
-    const Inventory *inventory = inventory_of(call->network->scenario, call->target.node);
+    const Inventory *inventory = adapters_inventory(call->network, call->target.node);
     json_t *interfaces = json_array();
 
     for (uint32_t i = 0; i < inventory->interfaces.count; i++)

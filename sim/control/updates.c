@@ -31,30 +31,31 @@ uncordon(Network *network, CordonCost *cost, SimTime now)
 }
 
 bool
-command_update_step(const Call *call, GError **error G_GNUC_UNUSED)
+command_update_nics(const Call *call, GError **error G_GNUC_UNUSED)
 {
     Network *network = call->network;
-    UpdateStep *step = &network->scenario->updates.items[call->args->step];
+    const UpdateStep *step = &network->scenario->updates.items[call->args->step];
+    UpdateProgress *progress = &network->updates[call->args->step];
 
-    step->reached = true;
+    progress->reached = true;
     if (step->phase > UPDATE_DONE)
         return true;
 
-    step->drops_by_then = network_drops(network);
+    progress->drops_by_then = network_drops(network);
     if (step->phase > UPDATE_REBOOT) {
-        step->cost = step[-1].cost;
-        step->cost.drops += step->drops_by_then - step[-1].drops_by_then;
+        progress->cost = progress[-1].cost;
+        progress->cost.drops += progress->drops_by_then - progress[-1].drops_by_then;
     }
     if (step->phase == UPDATE_CORDON) {
         network->world.cordoned_host = step->host;
     } else if (step->phase == UPDATE_REBOOT) {
-        step->cost.interrupted = count_busy_connections(network, step->host);
+        progress->cost.interrupted = count_busy_connections(network, step->host);
         network_count_outage(network, step->host, 1, call->now);
     } else if (step->phase == UPDATE_UNCORDON) {
         adapters_install(network, step->host, step->devices, call->now);
         network_count_outage(network, step->host, -1, call->now);
     } else if (step->phase == UPDATE_DONE) {
-        uncordon(network, &step->cost.held, call->now);
+        uncordon(network, &progress->cost.held, call->now);
     }
     return true;
 }

@@ -1,10 +1,10 @@
 /* Findings about settings that had no effect. Only one that differs from its default is told. */
 #include "sim/diagnose/findings.h"
 
-#include "sim/control/command.h"
 #include "sim/document/doc_yaml.h"
 #include "sim/network/record/counters.h"
 #include "sim/scenario/auto_sizes.h"
+#include "sim/scenario/command.h"
 
 #include <string.h>
 

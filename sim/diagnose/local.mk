@@ -8,4 +8,5 @@ sim_libsim_a_SOURCES += \
 	%D%/markings.c \
 	%D%/pause_roots.c \
 	%D%/subnets.c \
-	%D%/trouble.c
+	%D%/trouble.c \
+	%D%/updates.c

@@ -2,6 +2,7 @@
 
 #include "models/nic/sender.h"
 #include "sim/scenario/operator/placement.h"
+#include "sim/scenario/operator/rollout.h"
 
 #include <string.h>
 
@@ -22,8 +23,7 @@ inspect_everywhere(Network *network)
 static void
 follow_ddp(const Network *network, PortId port)
 {
-    const Device *device =
-        inventory_device_at(inventory_peek(network->scenario, port.node), port.port);
+    const Device *device = inventory_device_at(adapters_inventory(network, port.node), port.port);
     RuleTable *table = network_port(network, port)->detail->rules;
 
     if (device != NULL && table != NULL)
@@ -47,7 +47,7 @@ adapters_rules(Network *network, PortId port)
 static const HostSettings *
 settings_at(const Network *network, uint32_t host, uint32_t port)
 {
-    const Device *device = inventory_device_at(inventory_peek(network->scenario, host), port);
+    const Device *device = inventory_device_at(adapters_inventory(network, host), port);
     return device != NULL && device->firmware.settings != NULL ? device->firmware.settings
                                                                : network->scenario->hosts[host];
 }
@@ -55,7 +55,7 @@ settings_at(const Network *network, uint32_t host, uint32_t port)
 static int64_t
 tos_at(const Network *network, PortId port, const Interface *interface)
 {
-    const Inventory *inventory = inventory_peek(network->scenario, port.node);
+    const Inventory *inventory = adapters_inventory(network, port.node);
     int64_t own = inventory != NULL ? inventory->tos : TOS_UNSET;
 
     own = interface != NULL ? interface->tos : own;
@@ -84,7 +84,7 @@ pcp_for(const PortConfig *config, const Interface *interface, unsigned tos)
 static Packet
 packet_of(const Network *network, uint32_t index, const FlowProfile *profile)
 {
-    const Connection *connection = &network->scenario->workload.connections.items[index];
+    const Connection *connection = &network->workload.connections.items[index];
 
     return (Packet){
         .connection = index,
@@ -109,7 +109,7 @@ adapters_sample_packet(const Network *network, uint32_t connection)
 static void
 mark(const Network *network, uint32_t index, PortId from, FlowProfile *profile)
 {
-    const Inventory *inventory = inventory_peek(network->scenario, from.node);
+    const Inventory *inventory = adapters_inventory(network, from.node);
     const Endpoint *end = &profile->ends[END_SENDER];
     const Interface *interface =
         end->interface != NULL ? &inventory->interfaces.items[end->index] : NULL;
@@ -132,15 +132,14 @@ mark(const Network *network, uint32_t index, PortId from, FlowProfile *profile)
 static void
 give_profile(Network *network, uint32_t index, FlowProfile *profile)
 {
-    Scenario *scenario = network->scenario;
-    Connection *connection = &scenario->workload.connections.items[index];
+    Connection *connection = &network->workload.connections.items[index];
     const Node *receiver = network->nodes[connection->dst];
     Marking reply = {profile->vlan != 0, true, profile->pcp % PRIORITIES, (uint8_t)profile->tos};
 
-    connection->profile = scenario_share(scenario, profile, sizeof *profile);
+    connection->profile = network_share(network, profile, sizeof *profile);
     network->qp_table.senders[index].profile = connection->profile;
     profile->priority = qos_queue(receiver->ports[receiver->port_count - 1].config, reply);
-    network->qp_table.receivers[index].profile = scenario_share(scenario, profile, sizeof *profile);
+    network->qp_table.receivers[index].profile = network_share(network, profile, sizeof *profile);
 }
 
 static bool
@@ -152,7 +151,7 @@ follows_host_cc(const FlowProfile *profile)
 static void
 settle_connection(Network *network, uint32_t index)
 {
-    const Connection *connection = &network->scenario->workload.connections.items[index];
+    const Connection *connection = &network->workload.connections.items[index];
     PortId from = {connection->src, connection->first_port};
     const FlowProfile *usual = &settings_at(network, from.node, from.port)->profile;
     FlowProfile profile;
@@ -173,7 +172,7 @@ settle_connection(Network *network, uint32_t index)
 uint32_t
 adapters_settle(Network *network, uint32_t host)
 {
-    const Workload *workload = &network->scenario->workload;
+    const Workload *workload = &network->workload;
     uint32_t count = 0;
 
     for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++) {
@@ -211,15 +210,15 @@ take_host_settings(Network *network, Host *host, const Firmware *firmware)
         PortConfig config;
         memcpy(&config, port->config, sizeof config);
         config.qos = firmware->qos;
-        port->config = scenario_share(network->scenario, &config, sizeof config);
+        port->config = network_share(network, &config, sizeof config);
     }
 }
 
 void
 adapters_install(Network *network, uint32_t host, const Device *devices, SimTime now)
 {
-    const Workload *workload = &network->scenario->workload;
-    Inventory *inventory = inventory_of(network->scenario, host);
+    const Workload *workload = &network->workload;
+    Inventory *inventory = adapters_inventory(network, host);
     Host *node = (Host *)network_open(network, host, now);
 
     for (uint32_t i = 0; i < inventory->devices.count; i++) {
@@ -243,7 +242,7 @@ adapters_install(Network *network, uint32_t host, const Device *devices, SimTime
 static void
 count_deliveries_to_pods(Network *network, uint32_t host)
 {
-    const Inventory *inventory = inventory_peek(network->scenario, host);
+    const Inventory *inventory = adapters_inventory(network, host);
 
     for (uint32_t i = 0; inventory != NULL && i < inventory->interfaces.count; i++)
         if (inventory->interfaces.items[i].pod != NULL)
@@ -269,4 +268,21 @@ adapters_start(Network *network)
         count_deliveries_to_pods(network, id);
         adapters_settle(network, id);
     }
+}
+
+void
+adapters_prepare(Network *network)
+{
+    network->inventories = inventories_copy(network->scenario);
+    network->updates = g_new0(UpdateProgress, network->scenario->updates.count);
+    /* These hold from the start, and have no action. */
+    for (uint32_t i = 0; i < network->scenario->updates.count; i++)
+        network->updates[i].reached = network->scenario->updates.items[i].phase == UPDATE_IDLE;
+}
+
+void
+adapters_free(Network *network)
+{
+    inventories_free(network->inventories, network->scenario->graph);
+    g_free(network->updates);
 }

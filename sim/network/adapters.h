@@ -5,9 +5,35 @@
  * changes those settles the connections that have yet to start anew, and packets pay nothing. */
 #pragma once
 
+#include "models/nic/cordon.h"
 #include "models/rules/inspect.h"
 #include "sim/network/network.h"
 #include "sim/scenario/operator/inventory.h"
+
+typedef struct {
+    CordonCost held;
+    uint64_t interrupted; /* connections that had data under way as the links went down */
+    uint64_t drops;       /* in the whole network, from then until the turn's end */
+} UpdateCost;
+
+/* What the run has noted of one of the scenario's update steps. */
+typedef struct UpdateProgress {
+    bool reached;
+    uint64_t drops_by_then;
+    UpdateCost cost; /* of the host's turn so far */
+} UpdateProgress;
+
+/* Copies the scenario's inventories, as the timeline changes interfaces' ToS and devices' firmware.
+ */
+void adapters_prepare(Network *network);
+void adapters_free(Network *network);
+
+/* NULL if the scenario gives the node none. */
+static inline Inventory *
+adapters_inventory(const Network *network, uint32_t node)
+{
+    return network->inventories != NULL ? network->inventories[node] : NULL;
+}
 
 /* Once paths have been surveyed. */
 void adapters_start(Network *network);

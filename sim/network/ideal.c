@@ -120,7 +120,7 @@ shape_time(const Framing *framing, const PathShape *shape, const FlowProfile *pr
 SimTime
 ideal_note_path(Network *network, uint32_t index, Path *path, bool arrives)
 {
-    const Connection *connection = &network->scenario->workload.connections.items[index];
+    const Connection *connection = &network->workload.connections.items[index];
     const FlowProfile *profile = connection->profile;
     PathShape shape;
 
@@ -133,16 +133,17 @@ ideal_note_path(Network *network, uint32_t index, Path *path, bool arrives)
         add_legs(network, path, &shape);
     }
     if (arrives)
-        network->shapes[index] = scenario_share(
-            network->scenario, &shape, offsetof(PathShape, leg) + shape.legs * sizeof(Leg));
+        network->shapes[index] =
+            network_share(network, &shape, offsetof(PathShape, leg) + shape.legs * sizeof(Leg));
     return shape_time(&network->world.framing, &shape, profile, profile->mtu, false);
 }
 
 SimTime
 ideal_time(const Network *network, const Flow *flow, const int64_t *bytes)
 {
-    uint32_t index = network->scenario->workload.messages.items[flow->first_message].connection;
-    const FlowProfile *profile = scenario_flow_connection(network->scenario, flow)->profile;
+    uint32_t index = network->workload.messages.items[flow->first_message].connection;
+    const FlowProfile *profile =
+        workload_connection_of(&network->workload, flow->first_message)->profile;
 
     if (network->shapes[index] == NULL)
         return 0;

@@ -4,6 +4,8 @@
 #include "sim/network/edges.h"
 #include "sim/network/path.h"
 #include "sim/network/subnet.h"
+#include "sim/scenario/intern.h"
+#include "topo/memory.h"
 #include "topo/text/units.h"
 
 #include <jansson.h>
@@ -165,13 +167,35 @@ all_true(size_t count)
     return memset(g_malloc(count + 1), true, count);
 }
 
+/* Counts only what every run is sure to fill, so that none which could fit is refused. */
+bool
+network_check_room(const Scenario *scenario, GError **error)
+{
+    const Workload *workload = &scenario->workload;
+    size_t ports = scenario->graph->port_total;
+    size_t bytes = ports * (sizeof(Port) + sizeof(PortDetail)) +
+                   workload->connections.count * LEAST_CONNECTION_BYTES +
+                   workload->messages.count * LEAST_MESSAGE_BYTES +
+                   scenario->flows.count * sizeof(Flow);
+    g_autofree char *what = g_strdup_printf("%zu ports and %u flows", ports, scenario->flows.count);
+
+    return memory_check_room((double)bytes, what, (Place){scenario->document->root->place.file},
+                             error);
+}
+
 Network *
-network_new(Scenario *scenario, GError **error)
+network_new(const Scenario *scenario, GError **error)
 {
     const Graph *graph = scenario->graph;
     g_autoptr(Network) network = g_new0(Network, 1);
 
     network->scenario = scenario;
+    network->workload = scenario->workload;
+    network->workload.connections.items =
+        g_memdup2(scenario->workload.connections.items,
+                  scenario->workload.connections.count * sizeof(Connection));
+    network->shared = intern_table_new();
+    adapters_prepare(network);
     network->nodes = g_new0(Node *, graph->node_count);
     network->node_count = graph->node_count;
     network->switches = g_new0(uint32_t, graph->node_count);
@@ -200,14 +224,14 @@ network_new(Scenario *scenario, GError **error)
         .seed = (uint64_t)scenario->top.seed,
         .framing = scenario->top.framing,
         .largest_frame_bytes = scenario->largest_frame_bytes,
-        .workload = &scenario->workload,
+        .workload = &network->workload,
         .routes = network->routes,
         .cordoned_host = GRAPH_NONE,
         .signal_delay = scenario->top.signal_delay,
         .mailboxes = lines_new0(mailbox_bytes),
         .port_store = port_store_new((uint32_t)graph->port_total),
     };
-    qp_table_init(&network->qp_table, &scenario->workload);
+    qp_table_init(&network->qp_table, &network->workload);
     edges_prepare(network);
     build_nodes(network);
     if (!start_nodes(network, error) || !paths_survey(network, error))
@@ -247,13 +271,34 @@ network_free(Network *network)
     g_free(network->known_up);
     g_free(network->shapes);
     g_free(network->spreads);
+    adapters_free(network);
+    g_hash_table_unref(network->shared);
+    g_free(network->workload.connections.items);
     g_free(network);
+}
+
+const void *
+network_share(Network *network, const void *value, size_t size)
+{
+    return intern_value(network->shared, value, size);
+}
+
+bool
+network_connection_waits(const Network *network, uint32_t connection)
+{
+    const Workload *workload = &network->workload;
+
+    for (uint32_t i = workload->connections.items[connection].first_message; i != NO_MESSAGE;
+         i = workload->messages.items[i].next)
+        if (network->qp_table.messages[i].status == MESSAGE_WAITING)
+            return true;
+    return false;
 }
 
 void
 network_assume_started(Network *network, SimTime time)
 {
-    const Workload *workload = &network->scenario->workload;
+    const Workload *workload = &network->workload;
 
     for (uint32_t i = 0; i < workload->starts.count; i++) {
         const Start *start = &workload->starts.items[i];

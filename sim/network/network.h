@@ -17,7 +17,12 @@ typedef struct {
 } Identity;
 
 struct Network {
-    Scenario *scenario;
+    const Scenario *scenario;
+    /* The scenario's, but with connections of its own, as it settles their profiles and paths. */
+    Workload workload;
+    struct Inventory **inventories; /* copies of the scenario's; see adapters.h */
+    struct UpdateProgress *updates; /* by step of the scenario's updates */
+    GHashTable *shared;             /* for network_share() */
     World world;
     QpTable qp_table;
     Node **nodes;
@@ -42,15 +47,26 @@ struct Network {
     GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
     GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
     Identity identity;
-    /* Called before a node is changed from outside. */
+    /* Called by network_open() before the node is changed, when it has run up to `now` and has had
+     * no event of that instant. May be NULL. */
     void (*before_change)(void *data, Node *node, SimTime now);
     void *before_change_data;
 };
 
-/* Fails if a buffer cannot hold its headroom, or a flow has no path. */
-Network *network_new(Scenario *scenario, GError **error);
+/* Fails if the scenario's ports and traffic are sure not to fit in memory. */
+bool network_check_room(const Scenario *scenario, GError **error);
+
+/* Fails if a buffer cannot hold its headroom, or a flow has no path. The scenario must outlive it.
+ */
+Network *network_new(const Scenario *scenario, GError **error);
 void network_free(Network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
+
+/* A copy that lasts as long as the network, shared with all others of the same bytes. */
+const void *network_share(Network *network, const void *value, size_t size);
+
+/* Whether a message of the connection has yet to be released. Only its sender knows. */
+bool network_connection_waits(const Network *network, uint32_t connection);
 
 /* Sets the traffic going. On InfiniBand that waits for the subnet. */
 void network_start_hosts(Network *network);

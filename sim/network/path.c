@@ -105,13 +105,13 @@ static void
 bypass_congestion_control(Network *network, uint32_t index)
 {
     static const CcConfig none = {&cc_none, .window = SETTING_OFF};
-    Connection *connection = &network->scenario->workload.connections.items[index];
+    Connection *connection = &network->workload.connections.items[index];
     FlowProfile profile;
 
     memcpy(&profile, connection->profile, sizeof profile);
     profile.cc = profile.cc->ops == &cc_none ? profile.cc : &none;
     profile.own |= OWN_CC;
-    connection->profile = scenario_share(network->scenario, &profile, sizeof profile);
+    connection->profile = network_share(network, &profile, sizeof profile);
     network->qp_table.senders[index].profile = connection->profile;
     network->qp_table.receivers[index].profile = connection->profile;
 }
@@ -119,9 +119,9 @@ bypass_congestion_control(Network *network, uint32_t index)
 static bool
 survey(Network *network, uint32_t index, Path *path, GError **error)
 {
-    Scenario *scenario = network->scenario;
+    const Scenario *scenario = network->scenario;
     const Graph *graph = scenario->graph;
-    Connection *connection = &scenario->workload.connections.items[index];
+    Connection *connection = &network->workload.connections.items[index];
     PortId first = {connection->src,
                     host_choose_port(network_host(network, connection->src), connection)};
 
@@ -151,7 +151,7 @@ bool
 paths_survey(Network *network, GError **error)
 {
     const Scenario *scenario = network->scenario;
-    const Workload *workload = &scenario->workload;
+    const Workload *workload = &network->workload;
     Path path = {0};
     uint32_t index = 0;
 

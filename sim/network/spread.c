@@ -104,8 +104,8 @@ survey_flow(Survey *survey, const Flow *flow)
     spread->hop_count = LONGEST_PATH;
     spread->reply_time = TIME_NEVER;
     for (uint32_t i = 0; i < flow->message_count; i++)
-        add_connection(survey, workload_connection_of(&survey->network->scenario->workload,
-                                                      flow->first_message + i));
+        add_connection(survey,
+                       workload_connection_of(&survey->network->workload, flow->first_message + i));
     return spread->reply_time != TIME_NEVER &&
            (flow->message_count > 1 || survey->port_count > spread->hop_count);
 }
@@ -123,8 +123,8 @@ some_switch_spreads(const Network *network)
 void
 spreads_survey(Network *network)
 {
-    Scenario *scenario = network->scenario;
-    const Workload *workload = &scenario->workload;
+    const Scenario *scenario = network->scenario;
+    const Workload *workload = &network->workload;
     bool switches_spread = some_switch_spreads(network);
 
     g_clear_pointer(&network->spreads, g_free);
@@ -141,8 +141,8 @@ spreads_survey(Network *network)
         if (workload->connections.items[index].first_message == flow->first_message &&
             (switches_spread || flow->message_count > 1) && survey_flow(&survey, flow))
             network->spreads[index] =
-                scenario_share(scenario, &survey.spread,
-                               offsetof(Spread, hops) + survey.spread.hop_count * sizeof(Hop));
+                network_share(network, &survey.spread,
+                              offsetof(Spread, hops) + survey.spread.hop_count * sizeof(Hop));
     }
     g_free(survey.ports.items);
     g_free(survey.reply.items);
@@ -233,7 +233,7 @@ least_time(const Network *network, const Spread *spread, const Flow *flow, const
 
     for (uint32_t i = 0; i < flow->message_count; i++) {
         FlowProfile profile =
-            *workload_connection_of(&network->scenario->workload, flow->first_message + i)->profile;
+            *workload_connection_of(&network->workload, flow->first_message + i)->profile;
         const CcConfig no_telemetry = {0};
         profile.vlan = bare ? 0 : profile.vlan;
         profile.cc = bare ? &no_telemetry : profile.cc;
@@ -282,7 +282,7 @@ least_delay(const Network *network, uint32_t src, uint32_t dst)
 SimTime
 spread_least_time_anywhere(const Network *network, const Flow *flow, const int64_t *bytes)
 {
-    const Connection *connection = scenario_flow_connection(network->scenario, flow);
+    const Connection *connection = workload_connection_of(&network->workload, flow->first_message);
     const Node *ends[] = {network->nodes[connection->src], network->nodes[connection->dst]};
     SimTime delay = least_delay(network, connection->src, connection->dst);
     SimTime least = 0;

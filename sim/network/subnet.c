@@ -3,7 +3,6 @@
 #include "models/infiniband/attributes.h"
 #include "models/infiniband/link_layer.h"
 #include "models/infiniband/phases.h"
-#include "sim/engine/engine.h"
 #include "sim/network/path.h"
 
 #include <string.h>
@@ -127,13 +126,12 @@ restart_clock(Network *network)
 }
 
 static void
-run_manager(Network *network, uint64_t shuffle_seed)
+run_manager(Network *network, NetworkRunner *run, const void *data)
 {
     const SubnetConfig *config = &network->scenario->subnet;
     Subnet *subnet = network->subnet;
     ManagerConfig sweeps = config->sweeps;
     g_autofree SimTime *sample_at = g_new0(SimTime, network->node_count);
-    Engine engine;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
         sample_at[id] = network->nodes[id]->sample_at;
@@ -142,9 +140,7 @@ run_manager(Network *network, uint64_t shuffle_seed)
     sweeps.timeout = timeout_of(network);
     subnet->manager = manager_new(network_open(network, config->manager_port.node, 0),
                                   config->manager_port.port, &sweeps);
-    engine_init(&engine, network, NULL, &(EngineOptions){shuffle_seed});
-    engine_run(&engine, TIME_NEVER, UINT64_MAX);
-    engine_clear(&engine);
+    run(network, data);
 
     subnet->bring_up_records = subnet->manager->records.count;
     for (uint32_t id = 0; id < network->node_count; id++) {
@@ -195,7 +191,7 @@ try_ports(Network *network, Connection *connection, PortId from, PortId to, Path
 static void
 address(Network *network, uint32_t index, Path *path)
 {
-    Connection *connection = &network->scenario->workload.connections.items[index];
+    Connection *connection = &network->workload.connections.items[index];
     uint32_t ours = network->nodes[connection->src]->port_count - 1;
     uint32_t theirs = network->nodes[connection->dst]->port_count - 1;
 
@@ -213,17 +209,17 @@ address(Network *network, uint32_t index, Path *path)
 }
 
 void
-subnet_bring_up(Network *network, uint64_t shuffle_seed)
+subnet_bring_up(Network *network, NetworkRunner *run, const void *data)
 {
     Path path = {0};
 
     if (network->scenario->subnet.manager_port.node != GRAPH_NONE)
-        run_manager(network, shuffle_seed);
+        run_manager(network, run, data);
     else
         install(network, network->subnet->plan, 0);
 
     network->world.by_lid = true;
-    for (uint32_t i = 0; i < network->scenario->workload.connections.count; i++)
+    for (uint32_t i = 0; i < network->workload.connections.count; i++)
         address(network, i, &path);
     g_free(path.items);
     /* It has passed once, and now only measures the paths again. */

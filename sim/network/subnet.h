@@ -21,8 +21,11 @@ typedef struct Subnet {
 bool subnet_build(Network *network, GError **error);
 void subnet_free(Network *network);
 
-/* Runs the manager's first sweeps, or installs the plan. */
-void subnet_bring_up(Network *network, uint64_t shuffle_seed);
+/* Runs all nodes in this process, from time 0 until none has anything left to do. */
+typedef void NetworkRunner(Network *network, const void *data);
+
+/* Has `run` carry out the manager's first subnet sweeps, or installs the plan. */
+void subnet_bring_up(Network *network, NetworkRunner *run, const void *data);
 
 /* A static manager's answer to links that have changed. */
 void subnet_reroute(Network *network, SimTime now);

@@ -7,7 +7,7 @@ Results *
 results_new(const Run *run)
 {
     Results *results = g_new(Results, 1);
-    *results = (Results){run->scenario, run->network, flow_rows_new(run)};
+    *results = (Results){run->scenario, run->network, flow_rows_new(run), run->network->updates};
     return results;
 }
 

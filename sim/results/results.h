@@ -4,6 +4,7 @@
  * Once it is collected it never changes, so threads may read it side by side. */
 #pragma once
 
+#include "sim/network/adapters.h"
 #include "sim/results/flow_rows.h"
 
 /* The records of `Results.times` and `Results.slowdowns`. */
@@ -21,7 +22,8 @@ typedef struct {
     const Scenario *scenario;
     const Network *network;
     FlowRows *flows;
-    SimTime end; /* or, during the run, the time of the reading */
+    const UpdateProgress *updates; /* by step of the scenario's updates */
+    SimTime end;                   /* or, during the run, the time of the reading */
     /* The rest is known only once the run has ended. */
     Outcome outcome;
     SimTime stall_after;

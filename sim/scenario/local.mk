@@ -1,9 +1,14 @@
 sim_libsim_a_SOURCES += \
 	%D%/auto_sizes.c \
 	%D%/auto_sizes.h \
+	%D%/command.c \
+	%D%/command.h \
+	%D%/command_list.h \
 	%D%/dependencies.c \
 	%D%/infiniband.c \
 	%D%/infiniband.h \
+	%D%/intern.c \
+	%D%/intern.h \
 	%D%/job_reader.h \
 	%D%/keys.c \
 	%D%/keys.h \
@@ -27,6 +32,7 @@ sim_libsim_a_SOURCES += \
 	%D%/operator/sonic_qos.c \
 	%D%/port_rules.c \
 	%D%/port_rules.h \
+	%D%/prepare_commands.c \
 	%D%/read_cc.c \
 	%D%/read_equipment.c \
 	%D%/read_flow_file.c \

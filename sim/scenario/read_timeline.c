@@ -1,7 +1,7 @@
 /* The `timeline` section. An entry becomes one action for each target, repeat and ending. */
 #include "sim/scenario/stage.h"
 
-#include "sim/control/command.h"
+#include "sim/scenario/command.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>
@@ -99,18 +99,18 @@ add_actions(Scenario *scenario, Action action, const GArray *targets, Repeat rep
 {
     const CommandArgs *args = action.args;
     SimTime first = action.time;
-    double count = (action.command->end != NULL ? 2.0 : 1.0) * targets->len * (double)repeat.times;
+    double count = (action.command->lasts ? 2.0 : 1.0) * targets->len * (double)repeat.times;
 
     if (scenario->actions->len + count > MOST_ACTIONS ||
         (double)repeat.every * (double)repeat.times > (double)TIME_HORIZON / 2)
         return fail_at(error, args->map->place,
                        "the timeline exceeds the limits of %d commands and 20 days", MOST_ACTIONS);
-    if (repeat.times > 1 && action.command->end != NULL && repeat.every <= args->duration)
+    if (repeat.times > 1 && action.command->lasts && repeat.every <= args->duration)
         return fail_at(error, args->map->place, "it repeats before it has ended; raise \"every\"");
 
     for (int64_t i = 0; i < repeat.times * targets->len; i++) {
         action.target = g_array_index(targets, PortId, i % targets->len);
-        for (int ends = 0; ends <= (action.command->end != NULL); ends++) {
+        for (int ends = 0; ends <= action.command->lasts; ends++) {
             action.ends = ends;
             action.time = first + i / targets->len * repeat.every + ends * args->duration;
             action.order = scenario->actions->len;

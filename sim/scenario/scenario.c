@@ -1,6 +1,7 @@
 #include "sim/scenario/scenario.h"
 
 #include "sim/scenario/infiniband.h"
+#include "sim/scenario/intern.h"
 #include "sim/scenario/operator/placement.h"
 #include "sim/scenario/readers.h"
 #include "sim/scenario/selector.h"
@@ -10,14 +11,7 @@
 const void *
 scenario_share(Scenario *scenario, const void *value, size_t size)
 {
-    g_autoptr(GBytes) bytes = g_bytes_new(value, size);
-    GBytes *kept = g_hash_table_lookup(scenario->shared, bytes);
-
-    if (kept == NULL) {
-        kept = g_steal_pointer(&bytes);
-        g_hash_table_add(scenario->shared, kept);
-    }
-    return g_bytes_get_data(kept, NULL);
+    return intern_value(scenario->shared, value, size);
 }
 
 const Source *
@@ -181,8 +175,7 @@ scenario_load_topology(Document *document, Inputs *inputs, GError **error)
     scenario->captured = g_array_new(FALSE, FALSE, sizeof(PortId));
     scenario->traced = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     scenario->notes = g_ptr_array_new_with_free_func(g_free);
-    scenario->shared =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    scenario->shared = intern_table_new();
 
     if (!scenario_check_version(document->root, error) ||
         !settings_read_all(document->root, "the scenario", top_keys, READ_AND_FILL, &scenario->top,
@@ -217,7 +210,7 @@ scenario_free(Scenario *scenario)
     if (scenario == NULL)
         return;
     workload_clear(&scenario->workload);
-    inventories_free(scenario);
+    inventories_free(scenario->inventories, scenario->graph);
     placements_free(scenario);
     g_free(scenario->updates.items);
     graph_free(scenario->graph);

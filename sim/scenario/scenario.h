@@ -1,4 +1,4 @@
-/* One run's scenario, checked and with every name resolved.
+/* One run's scenario, checked and with every name resolved. Once loaded it never changes.
  *
  * Settings that are alike are stored once, and nodes, ports and flows point at them. */
 #pragma once

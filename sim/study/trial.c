@@ -22,7 +22,7 @@ bind_terms(Trial *trial, const Expectation *expectation, bool joint, GError **er
 static bool
 prepare(Trial *trial, GError **error)
 {
-    Scenario *scenario = study_scenario(trial->study, trial->point, error);
+    const Scenario *scenario = trial->scenario = study_scenario(trial->study, trial->point, error);
 
     trial->run = scenario != NULL ? run_new(scenario, error) : NULL;
     if (trial->run == NULL)
@@ -77,6 +77,7 @@ trial_free(Trial *trial)
     g_ptr_array_unref(trial->expectations);
     results_free(trial->results);
     run_free(trial->run);
+    scenario_free(trial->scenario);
     g_free(trial);
 }
 

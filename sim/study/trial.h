@@ -7,6 +7,7 @@
 typedef struct {
     const Study *study;
     const Point *point;
+    Scenario *scenario;
     Run *run;
     Results *results;
     Readings *readings;

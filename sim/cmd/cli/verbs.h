@@ -4,8 +4,8 @@
  * the help and the completion all read the same rows. Values are judged by the switch. */
 #pragma once
 
-#include "sim/control/command.h"
 #include "sim/live/client.h"
+#include "sim/scenario/command.h"
 
 #define PROGRAM "hicain-cli"
 

@@ -21,7 +21,7 @@ start_traces(Network *network)
         const Flow *flow = &scenario->flows.items[g_array_index(scenario->traced, uint32_t, i)];
         for (uint32_t k = 0; k < flow->message_count; k++) {
             uint32_t connection =
-                scenario->workload.messages.items[flow->first_message + k].connection;
+                network->workload.messages.items[flow->first_message + k].connection;
             SenderWatch *watch = trace_watch(&network->qp_table.senders[connection]);
             if (watch->spacing == 0)
                 g_ptr_array_add(watches, watch);

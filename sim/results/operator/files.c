@@ -125,7 +125,8 @@ write_updates(const Results *results, Output *output)
     for (uint32_t i = 0; i < scenario->updates.count; i++) {
         const UpdateStep *step = &scenario->updates.items[i];
         const Condition *condition = &update_conditions[step->phase];
-        if (!step->reached)
+        const UpdateProgress *progress = &results->updates[i];
+        if (!progress->reached)
             continue;
         csv_time(output, step->time);
         csv_text(output, scenario_node_name(scenario, step->host));
@@ -135,10 +136,10 @@ write_updates(const Results *results, Output *output)
         csv_text(output, condition->reason);
         csv_text(output, step->fault != NULL ? step->fault : condition->message);
         write_devices(output, step->devices, inventory_peek(scenario, step->host)->devices.count);
-        csv_count(output, step->cost.held.messages);
-        csv_time(output, step->cost.held.time);
-        csv_count(output, step->cost.interrupted);
-        csv_count(output, step->cost.drops);
+        csv_count(output, progress->cost.held.messages);
+        csv_time(output, progress->cost.held.time);
+        csv_count(output, progress->cost.interrupted);
+        csv_count(output, progress->cost.drops);
         csv_end_row(output);
     }
 }

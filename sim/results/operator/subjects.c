@@ -53,8 +53,7 @@ read_function(const MetricInput *input, unsigned which)
 static double
 read_host(const MetricInput *input, unsigned which)
 {
-    UpdateTally tally =
-        updates_tally(input->results->scenario, input->item.index, input->results->end);
+    UpdateTally tally = updates_tally(input->results, input->item.index);
     const double values[] = {
         [UPDATES] = tally.done,
         [REFUSALS] = tally.refused,

@@ -1,6 +1,7 @@
 /* What rolling NIC updates did. */
 #pragma once
 
+#include "sim/results/results.h"
 #include "sim/scenario/operator/rollout.h"
 
 /* As the condition `Updated` of an EthernetNodeConfig has it. */
@@ -23,5 +24,5 @@ typedef struct {
     UpdateCost cost;
 } UpdateTally;
 
-/* Of the steps that the run has reached by `now`, for one host or, with GRAPH_NONE, for all. */
-UpdateTally updates_tally(const Scenario *scenario, uint32_t host, SimTime now);
+/* Of the steps that the run has reached, for one host or, with GRAPH_NONE, for all. */
+UpdateTally updates_tally(const Results *results, uint32_t host);

@@ -137,11 +137,32 @@ inventory_of(Scenario *scenario, uint32_t host)
     return inventory;
 }
 
-void
-inventories_free(Scenario *scenario)
+#define COPY_ITEMS(vector)                                                                         \
+    ((vector).capacity = (vector).count,                                                           \
+     (vector).items = g_memdup2((vector).items, (vector).count * sizeof *(vector).items))
+
+Inventory **
+inventories_copy(const Scenario *scenario)
 {
-    for (uint32_t id = 0; scenario->inventories != NULL && id < scenario->graph->node_count; id++) {
-        Inventory *inventory = scenario->inventories[id];
+    uint32_t count = scenario->inventories != NULL ? scenario->graph->node_count : 0;
+    Inventory **copies = g_new0(Inventory *, count);
+
+    for (uint32_t id = 0; id < count; id++) {
+        if (scenario->inventories[id] == NULL)
+            continue;
+        copies[id] = g_memdup2(scenario->inventories[id], sizeof(Inventory));
+        COPY_ITEMS(copies[id]->interfaces);
+        COPY_ITEMS(copies[id]->pods);
+        COPY_ITEMS(copies[id]->devices);
+    }
+    return copies;
+}
+
+void
+inventories_free(Inventory **inventories, const Graph *graph)
+{
+    for (uint32_t id = 0; inventories != NULL && id < graph->node_count; id++) {
+        Inventory *inventory = inventories[id];
         if (inventory == NULL)
             continue;
         g_free(inventory->interfaces.items);
@@ -149,7 +170,7 @@ inventories_free(Scenario *scenario)
         g_free(inventory->devices.items);
         g_free(inventory);
     }
-    g_free(scenario->inventories);
+    g_free(inventories);
 }
 
 static bool

@@ -1,7 +1,7 @@
 /* What a host has: labels, network interfaces, pods and adapters.
  *
- * Only hosts that need one have an inventory. The timeline changes it as the run goes: an
- * interface's ToS, or a device's firmware. Its texts last as long as the scenario. */
+ * Only hosts that need one have an inventory. A network has a copy, in which the timeline changes
+ * interfaces' ToS and devices' firmware. Its texts last as long as the scenario. */
 #pragma once
 
 #include "sim/scenario/scenario.h"
@@ -80,7 +80,10 @@ bool inventory_add_lnet(Scenario *scenario, Doc *path, const GArray *hosts, GErr
 
 /* Makes one if the host has none yet. */
 Inventory *inventory_of(Scenario *scenario, uint32_t host);
-void inventories_free(Scenario *scenario);
+
+/* By node; NULL if no host has one. */
+Inventory **inventories_copy(const Scenario *scenario);
+void inventories_free(Inventory **inventories, const Graph *graph);
 
 static inline const Inventory *
 inventory_peek(const Scenario *scenario, uint32_t node)

@@ -32,8 +32,7 @@ add_first_steps(Scenario *scenario)
         const Inventory *inventory = inventory_of(scenario, host);
         const Device *devices = scenario_share(scenario, inventory->devices.items,
                                                inventory->devices.count * sizeof(Device));
-        add_step(scenario,
-                 (UpdateStep){.host = host, .config = "", .devices = devices, .reached = true},
+        add_step(scenario, (UpdateStep){.host = host, .config = "", .devices = devices},
                  UPDATE_IDLE, 0);
     }
 }

@@ -4,7 +4,6 @@
  * topology, and an update that comes while another is under way waits for it. */
 #pragma once
 
-#include "models/nic/cordon.h"
 #include "sim/scenario/operator/inventory.h"
 
 /* The first five take time, and follow each other in this order. */
@@ -29,12 +28,6 @@ typedef struct {
     SimTime durations[UPDATE_DONE];
 } RolloutKeys;
 
-typedef struct {
-    CordonCost held;
-    uint64_t interrupted; /* connections that had data under way as the links went down */
-    uint64_t drops;       /* in the whole network, from then until the turn's end */
-} UpdateCost;
-
 /* A host enters a phase. */
 typedef struct UpdateStep {
     SimTime time;
@@ -43,10 +36,6 @@ typedef struct UpdateStep {
     const char *config;
     const char *fault;     /* why it was refused */
     const Device *devices; /* all of the host's, as they are from here on */
-    /* Noted by the run. */
-    bool reached;
-    uint64_t drops_by_then;
-    UpdateCost cost; /* of the turn so far */
 } UpdateStep;
 
 /* Appends to the scenario's `updates`; call it in order of time. Only `hosts` (uint32_t) may be

@@ -1,7 +1,7 @@
 #include "sim/scenario/schema/schema.h"
 
 #include "models/workload/patterns.h"
-#include "sim/control/command.h"
+#include "sim/scenario/command.h"
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/schema/changes.h"
 #include "sim/scenario/schema/forms.h"

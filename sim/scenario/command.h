@@ -1,12 +1,8 @@
-/* The command table: each row declares a command's arguments and what it does.
- *
- * A handler that changes settings validates a copy and then commits it whole. */
+/* Commands as a scenario or a client gives them: their arguments, and what they may be sent to.
+ * command_list.h declares each, and sim/control carries them out. */
 #pragma once
 
-#include "sim/network/network.h"
 #include "sim/scenario/operator/rollout.h"
-
-#include <jansson.h>
 
 typedef struct RowCursor RowCursor;
 
@@ -41,14 +37,6 @@ typedef struct {
     RowCursor **cursor; /* where to leave a long list; NULL to have it in the reply */
 } CommandArgs;
 
-typedef struct {
-    Network *network;
-    const CommandArgs *args;
-    PortId target; /* its port is GRAPH_NONE for a command to a whole node */
-    SimTime now;
-    json_t *reply; /* an empty object, for queries to fill */
-} Call;
-
 enum {
     FOR_HOSTS = 1 << 0,
     FOR_ROUTERS = 1 << 1,
@@ -70,10 +58,9 @@ enum {
     READS_COUNTERS = 1 << 15,
 };
 
-/* Only a REHEARSED command may fail. */
-typedef bool Handler(const Call *call, GError **error);
-
-/* Checks a timeline's command for one target, and reads its files, as the scenario is loaded. */
+/* Called for each target of a timeline's entry as the scenario is loaded, but not for a client's
+ * request. It checks the command, reads its files, and may add to the arguments and the scenario.
+ */
 typedef bool Preparer(Scenario *scenario, CommandArgs *args, PortId target, GError **error);
 
 typedef struct {
@@ -82,9 +69,8 @@ typedef struct {
     unsigned flags;
     const Setting *keys;
     const Setting *more_keys; /* that the handler reads itself, into the settings it changes */
-    Handler *run;
-    Handler *end; /* runs `duration` later, if there is one */
-    Preparer *prepare;
+    Preparer *prepare;        /* may be NULL */
+    bool lasts;               /* it ends `duration` later */
 } Command;
 
 /* Ended by a row with no name. */
@@ -111,8 +97,22 @@ typedef struct {
     unsigned order;
 } Action;
 
-/* Returns the reply, which is empty unless the command is a query; NULL on failure. */
-json_t *action_run(const Action *action, Network *network, GError **error);
+enum {
+    LINK_STATE_DOWN,
+    LINK_STATE_UP,
+};
 
-/* Fails if a command would, before anything is simulated. */
-bool actions_rehearse(Scenario *scenario, GError **error);
+/* The values of arguments, each ended by NULL. */
+extern const char *const frame_kind_names[];
+extern const char *const port_mode_names[];
+extern const char *const lrh_layout_names[];
+
+/* Of a PortConfig. */
+extern const Setting set_buffer_keys[];
+
+/* prepare_commands.c */
+Preparer prepare_tos, prepare_rule_add;
+
+/* The rules of `rule_add`, checked for that port: ConfiguredRule items, which `owner` backs. */
+GArray *command_read_rules(const Scenario *scenario, const CommandArgs *args, PortId port,
+                           Document *owner, GPtrArray *notes, GError **error);
