@@ -55,7 +55,7 @@ histogram_clear(Histogram *histogram)
 }
 
 uint64_t
-nearest_rank(uint64_t count, double percent)
+percentile_position(uint64_t count, double percent)
 {
     /* In whole millionths, so that 99.9% of 1000 is 999 and not a hair above it. */
     unsigned __int128 scaled = (unsigned __int128)count * (uint64_t)llround(percent * 1e6);
@@ -66,7 +66,7 @@ nearest_rank(uint64_t count, double percent)
 int64_t
 histogram_percentile(const Histogram *histogram, double percent)
 {
-    uint64_t rank = nearest_rank(histogram->weight, percent);
+    uint64_t rank = percentile_position(histogram->weight, percent);
     uint64_t seen = 0;
 
     for (unsigned page = 0; page < HISTOGRAM_PAGES && rank < histogram->weight; page++) {
@@ -80,4 +80,17 @@ histogram_percentile(const Histogram *histogram, double percent)
         }
     }
     return histogram->max;
+}
+
+STATE_ASSERT_SIZE(Histogram, 480);
+
+void
+histogram_transfer(StateStream *stream, Histogram *histogram)
+{
+    state_fields(stream, histogram->weight, histogram->min, histogram->max, histogram->sum);
+    for (uint64_t **page = histogram->pages; page < histogram->pages + HISTOGRAM_PAGES; page++) {
+        *page = state_optional(stream, *page, HISTOGRAM_PAGE_BUCKETS * sizeof **page);
+        if (*page != NULL)
+            state_array(stream, *page, HISTOGRAM_PAGE_BUCKETS);
+    }
 }

@@ -4,7 +4,7 @@
  * within 0.1% of the true value. */
 #pragma once
 
-#include <stdint.h>
+#include "models/core/state.h"
 
 enum {
     HISTOGRAM_PAGE_BITS = 9,
@@ -24,9 +24,10 @@ typedef struct {
 void histogram_add(Histogram *histogram, int64_t value, uint64_t weight);
 void histogram_merge(Histogram *into, const Histogram *from);
 void histogram_clear(Histogram *histogram);
+void histogram_transfer(StateStream *stream, Histogram *histogram);
 
 /* Nearest rank; the histogram must not be empty. */
 int64_t histogram_percentile(const Histogram *histogram, double percent);
 
 /* The rank, from 1, of a percentile among `count` values. */
-uint64_t nearest_rank(uint64_t count, double percent);
+uint64_t percentile_position(uint64_t count, double percent);

@@ -18,6 +18,7 @@ models_libmodels_a_SOURCES += \
 	%D%/mailbox.h \
 	%D%/node.c \
 	%D%/node.h \
+	%D%/node_state.c \
 	%D%/packet.h \
 	%D%/port.h \
 	%D%/port_config.h \
@@ -28,6 +29,7 @@ models_libmodels_a_SOURCES += \
 	%D%/random.h \
 	%D%/setting.h \
 	%D%/simtime.h \
+	%D%/state.h \
 	%D%/telemetry.h \
 	%D%/vector.c \
 	%D%/vector.h

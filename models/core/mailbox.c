@@ -9,11 +9,11 @@ typedef struct FarMail {
 } FarMail;
 
 void
-mailbox_enrol(Mailbox *mailbox, Roster *roster, Post *post)
+mailbox_assign(Mailbox *mailbox, NodeIds *active, Post *post)
 {
-    mailbox->roster = roster;
+    mailbox->active = active;
     mailbox->post = post;
-    mailbox->on_roster = false;
+    mailbox->is_listed = false;
     if (mailbox->due < TIME_NEVER)
         mailbox_alert(mailbox, mailbox->due);
 }
@@ -102,7 +102,7 @@ mailbox_toward(const Mailbox *own, Mailbox *target)
     if (*proxy == NULL) {
         *proxy = lines_new0(sizeof(Mailbox));
         **proxy = (Mailbox){.due = TIME_NEVER,
-                            .roster = &post->outgoing,
+                            .active = &post->outgoing,
                             .node = target->node,
                             .attachments = &post->attachments};
     }

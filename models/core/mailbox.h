@@ -8,15 +8,15 @@
 #include "models/core/attachment.h"
 #include "models/core/packet.h"
 
-typedef VECTOR(uint32_t) Roster;
+typedef VECTOR(uint32_t) NodeIds;
 typedef VECTOR(Packet) Packets;
 
 typedef struct {
     Packets packets;
     SimTime due; /* the earliest thing that the node has to do, mail or not */
-    Roster *roster;
+    NodeIds *active;
     uint32_t node;
-    bool on_roster;
+    bool is_listed;
     AttachmentStore *attachments;
     struct FarMail *far; /* frames on long cables, kept out of the way until they are near */
     struct Post *post;   /* of the node's part; NULL unless the network is split */
@@ -27,7 +27,7 @@ typedef struct Post {
     const uint16_t *part_of; /* by node */
     Mailbox **proxies;       /* by node; made when first needed */
     uint32_t node_count;
-    Roster outgoing; /* the proxies that hold mail */
+    NodeIds outgoing; /* the proxies that hold mail */
     AttachmentStore attachments;
 } Post;
 
@@ -41,14 +41,14 @@ static inline void
 mailbox_alert(Mailbox *mailbox, SimTime due)
 {
     mailbox->due = MIN(mailbox->due, due);
-    if (G_UNLIKELY(!mailbox->on_roster)) {
-        mailbox->on_roster = true;
-        *vector_add(mailbox->roster) = mailbox->node;
+    if (G_UNLIKELY(!mailbox->is_listed)) {
+        mailbox->is_listed = true;
+        *vector_add(mailbox->active) = mailbox->node;
     }
 }
 
 /* Moves the node to that roster, from one that is being given up. */
-void mailbox_enrol(Mailbox *mailbox, Roster *roster, Post *post);
+void mailbox_assign(Mailbox *mailbox, NodeIds *active, Post *post);
 
 /* Returns the copy. */
 static inline Packet *

@@ -14,12 +14,20 @@
 
 typedef struct Node Node;
 
-/* What all nodes may read and none may change. */
+/* What a simulated frame's Ethernet header says that its descriptor does not. */
 typedef struct {
+    uint32_t node; /* that sent it */
+    uint16_t vlan; /* 0: untagged */
+} FrameOrigin;
+
+/* What all nodes may read and none may change. */
+typedef struct World {
     uint64_t seed;
     Framing framing;
     uint32_t largest_frame_bytes; /* that the traffic can make */
     const struct Workload *workload;
+    /* Of a simulated packet that belongs to a connection. May be NULL if no switch bridges. */
+    FrameOrigin (*origin_of)(const struct World *world, const Packet *packet);
     const struct Routes *routes;
     bool tree_changed;      /* these routes block other links than the last did */
     bool by_lid;            /* an InfiniBand subnet is up, and each connection has its ports */
@@ -60,6 +68,9 @@ typedef struct NodeOps {
     void (*clear)(Node *node);
     /* Prefetches what this mail will touch beyond the Node, and changes nothing. May be NULL. */
     void (*prefetch)(const Node *node, const Packets *mail);
+    /* Writes or reads what it holds beyond the Node (see state.h). Called between runs, at any
+     * depth but STATE_PAUSES. */
+    void (*transfer)(StateStream *stream, Node *node);
     /* The table that replaces this one when the node gets a feature: its `run` offers each arrival
      * to node_features_receive() first. NULL if this one does so already. */
     const struct NodeOps *with_features;
@@ -85,6 +96,9 @@ typedef struct {
     /* Gets each timer of a kind that the node itself does not know, and ignores those of other
      * features. NULL if it sets none. */
     void (*timer)(Node *node, TimerKind kind, uint32_t index, SimTime now);
+    /* Writes or reads its state (see state.h), at STATE_CURRENT and STATE_HISTORY. NULL if it has
+     * none, or never runs in several processes. */
+    void (*transfer)(StateStream *stream, Node *node);
     /* Frees its state, as the node is freed. May be NULL. */
     void (*clear)(Node *node);
 } NodeFeature;
@@ -151,6 +165,10 @@ typedef enum {
 /* `size` is that of the structure that starts with the Node. Its ports have no cables yet. */
 void *node_new(size_t size, const NodeOps *ops, const World *world, uint32_t id, uint32_t ports);
 void node_free(Node *node);
+
+/* Writes the node's state to a stream, or reads it into a copy of the node. */
+void node_transfer(StateStream *stream, Node *node);
+void pause_root_transfer(StateStream *stream, PauseRoot *root);
 
 /* Call it between runs. Adding a feature a second time does nothing. */
 void node_add_feature(Node *node, const NodeFeature *feature);

@@ -195,3 +195,16 @@ agent_link_changed(Node *node, Port *port, SimTime now)
     agent->trap_id++;
     alarm_set(&agent->trap_alarm, &node->agenda, now + agent->config.smp_time, TIMER_TRAP, 0);
 }
+
+STATE_ASSERT_SIZE(Agent, 104);
+
+void
+agent_transfer(StateStream *stream, Agent *agent)
+{
+    state_fields(stream, agent->lid, agent->manager_lid, agent->state_changed, agent->changed_at,
+                 agent->traps_left);
+    state_fields(stream, agent->trap_id, agent->trap_alarm, agent->waiting_head,
+                 agent->waiting_tail);
+    state_length(stream, &agent->lft);
+    state_array(stream, agent->lft.items, agent->lft.count);
+}

@@ -36,6 +36,7 @@ typedef struct Agent {
 
 Agent *agent_new(const AgentConfig *config);
 void agent_free(Agent *agent);
+void agent_transfer(StateStream *stream, Agent *agent);
 
 /* Takes an SMP, or a flow control packet. */
 void agent_receive(Node *node, const Packet *smp);

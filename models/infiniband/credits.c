@@ -295,3 +295,16 @@ static const FlowControl flow_control_credits = {
     .release = release_packet,
     .is_captured = false, /* decoders take flow control packets for malformed ones */
 };
+
+STATE_ASSERT_SIZE(IbPort, 256);
+
+void
+credits_transfer(StateStream *stream, IbPort *ib)
+{
+    state_fields(stream, ib->state, ib->lid, ib->lmc, ib->owed, ib->unheard, ib->management_head,
+                 ib->management_tail, ib->management_count);
+    for (LaneCredit *lane = ib->lanes; lane < ib->lanes + PRIORITIES; lane++) {
+        state_fields(stream, lane->sent, lane->limit, lane->received, lane->advertised);
+        pause_root_transfer(stream, &lane->root);
+    }
+}

@@ -53,6 +53,7 @@ typedef struct IbPort {
 void credits_attach(Node *node, Port *port);
 void credits_prime(Port *port, const Port *peer);
 
+void credits_transfer(StateStream *stream, IbPort *ib);
 void credits_set_state(Node *node, Port *port, PortState state, SimTime now);
 void credits_link_changed(Node *node, Port *port, SimTime now);
 

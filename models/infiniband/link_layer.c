@@ -70,6 +70,15 @@ receive_at_host(Node *node, Packet *packet)
 }
 
 static void
+transfer_state(StateStream *stream, Node *node)
+{
+    agent_transfer(stream, node->agent);
+    for (uint32_t port = 0; port < node->port_count; port++)
+        if (node->details[port].ib != NULL)
+            credits_transfer(stream, node->details[port].ib);
+}
+
+static void
 free_state(Node *node)
 {
     for (uint32_t port = 0; port < node->port_count; port++)
@@ -81,6 +90,7 @@ static const NodeFeature host_feature = {
     .stage = STAGE_LINK_LAYER,
     .receive = receive_at_host,
     .timer = agent_timer,
+    .transfer = transfer_state,
     .clear = free_state,
 };
 
@@ -88,6 +98,7 @@ static const NodeFeature switch_feature = {
     .stage = STAGE_LINK_LAYER,
     .receive = receive_at_switch,
     .timer = agent_timer,
+    .transfer = transfer_state,
     .clear = free_state,
 };
 

@@ -6,7 +6,8 @@ enum {
 
 const char *const phase_names[] = {"poll", "discovery",    "path_computation", "lid_assignment",
                                    "halt", "distribution", "arming",           "activation"};
-const char *const sweep_cause_names[] = {"power_on", "trap", "periodic", "link_up", "no_answer"};
+const char *const subnet_sweep_cause_names[] = {"power_on", "trap", "periodic", "link_up",
+                                                "no_answer"};
 
 Mad *
 manager_ask(Manager *manager, const DirectedRoute *route, PortId subject, unsigned method,
@@ -104,7 +105,7 @@ begin_phase(Manager *manager, Phase phase, SimTime now)
 }
 
 static void
-want_sweep(Manager *manager, SweepCause cause)
+want_sweep(Manager *manager, SubnetSweepCause cause)
 {
     manager->next_cause = manager->sweep_again ? manager->next_cause : cause;
     manager->sweep_again = true;

@@ -36,14 +36,14 @@ typedef enum {
     CAUSE_PERIODIC,
     CAUSE_LINK_UP,
     CAUSE_NO_ANSWER,
-} SweepCause;
+} SubnetSweepCause;
 
 extern const char *const phase_names[];
-extern const char *const sweep_cause_names[];
+extern const char *const subnet_sweep_cause_names[];
 
 typedef struct {
     uint32_t sweep;
-    SweepCause cause;
+    SubnetSweepCause cause;
     Phase phase;
     SimTime start;
     SimTime end;
@@ -94,10 +94,10 @@ typedef struct Manager {
     SimTime explored_at; /* when discovery last began */
     SimTime computed_at;
     Phase phase;
-    SweepCause cause;
+    SubnetSweepCause cause;
     uint32_t sweeps;
     bool sweep_again;
-    SweepCause next_cause;
+    SubnetSweepCause next_cause;
     unsigned spoilt_sweeps; /* in a row */
     bool spoilt;            /* an SMP of this sweep went unanswered */
     uint64_t traps;

@@ -8,6 +8,7 @@
 #include "models/port/queue.h"
 #include "models/wire/bytes.h"
 #include "models/wire/encode.h"
+#include "models/workload/headers.h"
 
 #include <zlib.h>
 
@@ -66,7 +67,8 @@ encode(Edge *edge, const Packet *packet)
 {
     uint8_t bytes[ENCODE_MAX_BYTES];
     PortId sender = {edge->sw->node.id, edge->switch_port->index};
-    size_t length = wire_encode(edge->host->node.world->workload, packet, sender, bytes);
+    HeaderFields fields = headers_of_packet(edge->host->node.world->workload, packet);
+    size_t length = wire_encode(&fields, packet, sender, bytes);
 
     return frames_add(&edge->outside->frames, bytes, MIN(length, LARGEST_FRAME_BYTES));
 }

@@ -2,6 +2,7 @@
 
 #include "models/core/prefetch.h"
 #include "models/nic/gates.h"
+#include "models/nic/host_state.h"
 #include "models/nic/receiver.h"
 #include "models/nic/recovery.h"
 #include "models/nic/rx_buffer.h"
@@ -310,6 +311,7 @@ static const NodeOps host_ops_with_features = {
     .link_changed = host_link_changed,
     .reroute = host_reroute,
     .clear = host_clear,
+    .transfer = host_transfer,
     .prefetch = host_prefetch,
 };
 
@@ -318,6 +320,7 @@ static const NodeOps host_ops = {
     .link_changed = host_link_changed,
     .reroute = host_reroute,
     .clear = host_clear,
+    .transfer = host_transfer,
     .prefetch = host_prefetch,
     .with_features = &host_ops_with_features,
 };

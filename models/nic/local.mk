@@ -5,6 +5,8 @@ models_libmodels_a_SOURCES += \
 	%D%/gates.h \
 	%D%/host.c \
 	%D%/host.h \
+	%D%/host_state.c \
+	%D%/host_state.h \
 	%D%/qp_table.c \
 	%D%/qp_table.h \
 	%D%/rate.c \

@@ -4,6 +4,7 @@
 #include "models/switch/switch.h"
 #include "models/wire/encode.h"
 #include "models/wire/parse.h"
+#include "models/workload/headers.h"
 
 #include <string.h>
 
@@ -64,8 +65,10 @@ inspect_sort(const Node *node, Packet *packet, const Fate *fate)
 static Layers
 read_headers(const Node *node, const Packet *packet, uint8_t *bytes)
 {
-    if (packet->kind != PACKET_REAL)
-        return layers_of(bytes, wire_encode_headers(node->world->workload, packet, bytes));
+    if (packet->kind != PACKET_REAL) {
+        HeaderFields fields = headers_up_to_udp(node->world->workload, packet);
+        return layers_of(bytes, wire_encode_headers(&fields, packet, bytes));
+    }
 
     const Frame *frame = frame_of(node, packet);
     Ethernet header = wire_read_ethernet(frame->bytes, frame->length);
@@ -220,6 +223,14 @@ receive_at_host(Node *node, Packet *packet)
 }
 
 static void
+transfer_tables(StateStream *stream, Node *node)
+{
+    for (uint32_t port = 0; port < node->port_count; port++)
+        if (node->details[port].rules != NULL)
+            rule_table_transfer(stream, node->details[port].rules);
+}
+
+static void
 free_tables(Node *node)
 {
     for (uint32_t port = 0; port < node->port_count; port++)
@@ -230,6 +241,7 @@ static const NodeFeature host_feature = {
     .stage = STAGE_FILTER,
     .receive = receive_at_host,
     .depart = inspect_departure,
+    .transfer = transfer_tables,
     .clear = free_tables,
 };
 
@@ -237,6 +249,7 @@ static const NodeFeature switch_feature = {
     .stage = STAGE_FILTER,
     .receive = receive_at_switch,
     .depart = inspect_departure,
+    .transfer = transfer_tables,
     .clear = free_tables,
 };
 

@@ -139,3 +139,23 @@ function_name(int function)
         g_snprintf(name.text, sizeof name.text, "vf%d", function);
     return name;
 }
+
+STATE_ASSERT_SIZE(Delivery, 32);
+
+static void
+delivery_transfer(StateStream *stream, Delivery *delivery)
+{
+    state_fields(stream, delivery->function, delivery->queue, delivery->mark, delivery->frames,
+                 delivery->bytes);
+}
+
+STATE_ASSERT_SIZE(RuleTable, 40);
+STATE_ASSERT_SIZE(RuleEntry, 40);
+
+void
+rule_table_transfer(StateStream *stream, RuleTable *table)
+{
+    for (uint32_t i = 0; i < table->entries.count; i++)
+        state_fields(stream, table->entries.items[i].hits, table->entries.items[i].bytes);
+    state_vector(stream, &table->deliveries, delivery_transfer);
+}

@@ -6,7 +6,7 @@
  * does not know lies idle. */
 #pragma once
 
-#include "models/core/vector.h"
+#include "models/core/state.h"
 #include "models/rules/rule.h"
 
 enum {
@@ -38,6 +38,9 @@ typedef struct RuleTable {
 
 RuleTable *rule_table_new(void);
 void rule_table_free(RuleTable *table);
+
+/* Only its counters cross; both sides must have the same rules. */
+void rule_table_transfer(StateStream *stream, RuleTable *table);
 
 /* Fewer than MOST_RULES may be in force. `pod` must outlast the table. */
 void rule_table_add(RuleTable *table, Rule *rule, const char *pod, int function);

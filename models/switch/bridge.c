@@ -2,7 +2,6 @@
 
 #include "models/wire/address.h"
 #include "models/wire/parse.h"
-#include "models/workload/workload.h"
 
 Bridge *
 bridge_new(const Node *node, FdbConfig config)
@@ -162,10 +161,8 @@ addresses_of(const Node *node, const Packet *packet)
         return wire_read_ethernet(frame->bytes, frame->length);
     }
 
-    const Connection *connection = &node->world->workload->connections.items[packet->connection];
-    uint32_t source = packet_is_reply(packet) ? connection->dst : connection->src;
-    return (Ethernet){address_mac(packet->dst), address_mac(source),
-                      (uint16_t)connection->profile->vlan};
+    FrameOrigin origin = node->world->origin_of(node->world, packet);
+    return (Ethernet){address_mac(packet->dst), address_mac(origin.node), origin.vlan};
 }
 
 static uint32_t

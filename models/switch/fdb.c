@@ -138,3 +138,22 @@ fdb_entries(const Fdb *fdb, SimTime now)
             g_array_append_val(entries, fdb->slots[i]);
     return entries;
 }
+
+STATE_ASSERT_SIZE(Fdb, 56);
+STATE_ASSERT_SIZE(FdbEntry, 24);
+
+void
+fdb_transfer(StateStream *stream, Fdb *fdb)
+{
+    state_fields(stream, fdb->slot_count, fdb->used, fdb->static_count, fdb->oldest, fdb->rebuilt);
+    if (stream->reads) {
+        g_free(fdb->slots);
+        fdb->slots = g_new0(FdbEntry, fdb->slot_count);
+    }
+    for (FdbEntry *entry = fdb->slots; entry < fdb->slots + fdb->slot_count; entry++) {
+        state_fields(stream, entry->used);
+        if (entry->used)
+            state_fields(stream, entry->mac, entry->seen, entry->vlan, entry->port,
+                         entry->is_static);
+    }
+}

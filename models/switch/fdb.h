@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/core/simtime.h"
+#include "models/core/state.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -45,6 +46,7 @@ enum {
 
 void fdb_init(Fdb *fdb, FdbConfig config);
 void fdb_clear(Fdb *fdb);
+void fdb_transfer(StateStream *stream, Fdb *fdb);
 
 void fdb_learn(Fdb *fdb, Mac mac, uint16_t vlan, uint16_t port, SimTime now);
 const FdbEntry *fdb_find(const Fdb *fdb, Mac mac, uint16_t vlan, SimTime now);

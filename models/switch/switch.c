@@ -382,6 +382,21 @@ switch_reroute(Node *node, SimTime now)
         bridge_load_tree(sw->bridge, node, now);
 }
 
+STATE_ASSERT_SIZE(Switch, sizeof(Node) + 160);
+STATE_ASSERT_SIZE(Buffer, 24);
+
+static void
+switch_transfer(StateStream *stream, Node *node)
+{
+    Switch *sw = (Switch *)node;
+
+    if (stream->depth == STATE_SENDERS)
+        return;
+    state_fields(stream, sw->buffer.free_bytes);
+    if (sw->bridge != NULL)
+        fdb_transfer(stream, &sw->bridge->fdb);
+}
+
 static void
 switch_clear(Node *node)
 {
@@ -397,6 +412,7 @@ static const NodeOps switch_ops_with_features = {
     .link_changed = switch_link_changed,
     .reroute = switch_reroute,
     .clear = switch_clear,
+    .transfer = switch_transfer,
     .prefetch = switch_prefetch,
 };
 
@@ -405,6 +421,7 @@ static const NodeOps switch_ops = {
     .link_changed = switch_link_changed,
     .reroute = switch_reroute,
     .clear = switch_clear,
+    .transfer = switch_transfer,
     .prefetch = switch_prefetch,
     .with_features = &switch_ops_with_features,
 };
@@ -414,6 +431,7 @@ static const NodeOps switch_ops_plain = {
     .link_changed = switch_link_changed,
     .reroute = switch_reroute,
     .clear = switch_clear,
+    .transfer = switch_transfer,
     .prefetch = switch_prefetch,
     .with_features = &switch_ops_with_features,
 };

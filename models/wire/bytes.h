@@ -1,8 +1,10 @@
 /* Reading and writing headers, and the transport headers that RoCE and InfiniBand share. */
 #pragma once
 
-#include "models/workload/workload.h"
+#include "models/core/packet.h"
+#include "models/wire/fields.h"
 
+#include <glib.h>
 #include <string.h>
 
 enum {
@@ -85,4 +87,4 @@ checksum_of(const uint8_t *bytes, size_t length)
 }
 
 /* From the BTH to the end of the payload; for a datagram, just its payload. */
-uint8_t *put_transport(uint8_t *at, const Workload *workload, const Packet *packet);
+uint8_t *put_transport(uint8_t *at, const HeaderFields *fields, const Packet *packet);

@@ -59,45 +59,34 @@ put_bth(uint8_t *at, const Packet *packet, unsigned opcode, unsigned pad, uint32
 }
 
 static uint8_t *
-put_write(uint8_t *at, const Packet *packet, const Message *message, uint32_t payload)
+put_write(uint8_t *at, const HeaderFields *fields, const Packet *packet)
 {
     static const uint8_t opcodes[] = {WRITE_MIDDLE, WRITE_FIRST, WRITE_LAST, WRITE_ONLY};
-    unsigned pad = -payload % 4;
+    unsigned pad = -fields->payload_bytes % 4;
 
     at = put_bth(at, packet, opcodes[packet->flags & (PACKET_FIRST | PACKET_LAST)], pad,
                  packet->psn);
     if (packet->flags & PACKET_FIRST) {
         at = put_zeros(at, 12); /* the RETH's address and key */
-        at = put(at, MIN((uint64_t)message->bytes, UINT32_MAX), 4);
+        at = put(at, fields->message_bytes, 4);
     }
-    return put_zeros(at, payload + pad);
+    return put_zeros(at, fields->payload_bytes + pad);
 }
 
 uint8_t *
-put_transport(uint8_t *at, const Workload *workload, const Packet *packet)
+put_transport(uint8_t *at, const HeaderFields *fields, const Packet *packet)
 {
-    const Connection *connection = &workload->connections.items[packet->connection];
-    const Message *message = &workload->messages.items[connection->first_message];
-    uint32_t completed = 0;
-
     if (packet->kind == PACKET_CNP)
         return put_zeros(put_bth(at, packet, CONGESTION_NOTICE, 0, 0), CNP_RESERVED_BYTES);
-    while (packet->psn - message->first_psn >= message->packets) {
-        completed++;
-        if (message->next == NO_MESSAGE)
-            break;
-        message = &workload->messages.items[message->next];
-    }
     if (packet_is_reply(packet)) {
         bool ack = packet->kind == PACKET_ACK;
         at = put_bth(at, packet, ACKNOWLEDGE, 0, packet->psn - ack);
-        return put(put(at, ack ? SYNDROME_ACK : SYNDROME_SEQUENCE_ERROR, 1), completed, 3);
+        return put(put(at, ack ? SYNDROME_ACK : SYNDROME_SEQUENCE_ERROR, 1),
+                   fields->completed_messages, 3);
     }
-
-    uint32_t payload = message_payload(message, connection->profile, packet->psn);
     if (packet->kind == PACKET_DATAGRAM)
-        return put_zeros(at, payload);
-    return put_write(at, packet, message, payload);
+        return put_zeros(at, fields->payload_bytes);
+    return put_write(at, fields, packet);
 }
 
 /* A17.3.3: what may change on the way counts as ones, and so does the absent LRH. */
@@ -118,20 +107,11 @@ wire_icrc(const uint8_t *ip, size_t length)
     return (uint32_t)crc32(crc32(0, masked, sizeof masked), ip + HEADERS, (uInt)(length - HEADERS));
 }
 
-static uint32_t
-address_at(const Connection *connection, int end)
-{
-    uint32_t own = connection->profile->ends[end].address;
-    return own != 0 ? own : address_ipv4(end == END_SENDER ? connection->src : connection->dst);
-}
-
 /* `length` is that of the whole IP packet. */
 static uint8_t *
-put_ip_and_udp(uint8_t *ip, const Workload *workload, const Packet *packet, size_t length)
+put_ip_and_udp(uint8_t *ip, const HeaderFields *fields, const Packet *packet, size_t length)
 {
-    const Connection *connection = &workload->connections.items[packet->connection];
     bool roce = packet->kind != PACKET_DATAGRAM;
-    bool back = packet_is_reply(packet);
 
     uint8_t *at = put(ip, 0x45, 1);
     at = put(at, packet->tos, 1);
@@ -142,8 +122,8 @@ put_ip_and_udp(uint8_t *ip, const Workload *workload, const Packet *packet, size
     at = put(at, PROTOCOL_UDP, 1);
     uint8_t *checksum = at;
     at = put_zeros(at, 2);
-    at = put(at, address_at(connection, back ? END_RECEIVER : END_SENDER), 4);
-    at = put(at, address_at(connection, back ? END_SENDER : END_RECEIVER), 4);
+    at = put(at, fields->src_ip, 4);
+    at = put(at, fields->dst_ip, 4);
     put(checksum, checksum_of(ip, IP_BYTES), 2);
 
     at = put(at, packet->source_port, 2);
@@ -153,53 +133,47 @@ put_ip_and_udp(uint8_t *ip, const Workload *workload, const Packet *packet, size
 }
 
 static uint8_t *
-put_ip(uint8_t *ip, const Workload *workload, const Packet *packet)
+put_ip(uint8_t *ip, const HeaderFields *fields, const Packet *packet)
 {
     bool roce = packet->kind != PACKET_DATAGRAM;
-    uint8_t *end = put_transport(ip + IP_BYTES + UDP_BYTES, workload, packet);
+    uint8_t *end = put_transport(ip + IP_BYTES + UDP_BYTES, fields, packet);
 
-    put_ip_and_udp(ip, workload, packet, (size_t)(end - ip) + (roce ? ICRC_BYTES : 0));
+    put_ip_and_udp(ip, fields, packet, (size_t)(end - ip) + (roce ? ICRC_BYTES : 0));
     if (!roce)
         return end;
     return put(end, GUINT32_SWAP_LE_BE(wire_icrc(ip, (size_t)(end - ip))), ICRC_BYTES);
 }
 
 static uint8_t *
-put_ethernet(uint8_t *at, const Workload *workload, const Packet *packet)
+put_ethernet(uint8_t *at, const HeaderFields *fields, const Packet *packet)
 {
-    const Connection *connection = &workload->connections.items[packet->connection];
-    uint32_t source = packet_is_reply(packet) ? connection->dst : connection->src;
-
     at = put(at, address_mac(packet->dst), 6);
-    at = put(at, address_mac(source), 6);
-    if (connection->profile->vlan != 0) {
+    at = put(at, address_mac(fields->src_node), 6);
+    if (fields->vlan != 0) {
         at = put(at, ETHERTYPE_VLAN, 2);
-        at = put(at, (uint64_t)packet_pcp(packet) << 13 | (uint64_t)connection->profile->vlan, 2);
+        at = put(at, (uint64_t)packet_pcp(packet) << 13 | fields->vlan, 2);
     }
     return put(at, ETHERTYPE_IPV4, 2);
 }
 
 size_t
-wire_encode_headers(const Workload *workload, const Packet *packet, uint8_t *frame)
+wire_encode_headers(const HeaderFields *fields, const Packet *packet, uint8_t *frame)
 {
-    const Connection *connection = &workload->connections.items[packet->connection];
-    uint8_t *ip = put_ethernet(frame, workload, packet);
+    uint8_t *ip = put_ethernet(frame, fields, packet);
     size_t length = (size_t)MAX(packet->size - (ip - frame), IP_BYTES + UDP_BYTES);
 
     /* The frame of a short datagram is padded. */
     if (packet->kind == PACKET_DATAGRAM)
-        length = IP_BYTES + UDP_BYTES +
-                 message_payload(&workload->messages.items[connection->first_message],
-                                 connection->profile, packet->psn);
-    return (size_t)(put_ip_and_udp(ip, workload, packet, length) - frame);
+        length = IP_BYTES + UDP_BYTES + fields->payload_bytes;
+    return (size_t)(put_ip_and_udp(ip, fields, packet, length) - frame);
 }
 
 size_t
-wire_encode(const Workload *workload, const Packet *packet, PortId sender, uint8_t *frame)
+wire_encode(const HeaderFields *fields, const Packet *packet, PortId sender, uint8_t *frame)
 {
     uint8_t *end = packet->kind == PACKET_PFC
                        ? put_pfc(frame, packet, sender)
-                       : put_ip(put_ethernet(frame, workload, packet), workload, packet);
+                       : put_ip(put_ethernet(frame, fields, packet), fields, packet);
     if (end < frame + MIN_FRAME_BYTES)
         end = put_zeros(end, (size_t)(frame + MIN_FRAME_BYTES - end));
     return (size_t)(end - frame);

@@ -5,17 +5,19 @@
  * Payloads are zeros, telemetry is left out, and there is no FCS. */
 #pragma once
 
-#include "models/workload/workload.h"
+#include "models/core/packet.h"
+#include "models/wire/fields.h"
+#include "topo/graph.h"
 
 enum {
     ENCODE_MAX_BYTES = LARGEST_FRAME_BYTES + 128
 };
 
 /* `sender` is the port that put the frame on the link. Returns the length. */
-size_t wire_encode(const Workload *workload, const Packet *packet, PortId sender, uint8_t *frame);
+size_t wire_encode(const HeaderFields *fields, const Packet *packet, PortId sender, uint8_t *frame);
 
 /* Only as far as the end of the UDP header, which is all that flow rules look at. */
-size_t wire_encode_headers(const Workload *workload, const Packet *packet, uint8_t *frame);
+size_t wire_encode_headers(const HeaderFields *fields, const Packet *packet, uint8_t *frame);
 
 /* Over an IPv4 packet without its last four bytes, which will hold the result. */
 uint32_t wire_icrc(const uint8_t *ip, size_t length);

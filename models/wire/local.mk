@@ -3,6 +3,7 @@ models_libmodels_a_SOURCES += \
 	%D%/bytes.h \
 	%D%/encode.c \
 	%D%/encode.h \
+	%D%/fields.h \
 	%D%/lrh.c \
 	%D%/lrh.h \
 	%D%/parse.c \

@@ -1,5 +1,6 @@
 #include "models/wire/lrh.h"
 
+#include "models/core/attachment.h"
 #include "models/wire/bytes.h"
 
 #include <zlib.h>
@@ -46,14 +47,12 @@ variant_crc(const uint8_t *bytes, size_t length)
 }
 
 size_t
-lrh_encode(const Workload *workload, const Packet *packet, const uint8_t *mad, uint8_t *bytes)
+lrh_encode(const HeaderFields *fields, const Packet *packet, const uint8_t *mad, uint8_t *bytes)
 {
     uint8_t *end = mad != NULL ? put_management(bytes + LRH_BYTES, mad)
-                               : put_transport(bytes + LRH_BYTES, workload, packet);
-    uint16_t slid = packet->slid;
+                               : put_transport(bytes + LRH_BYTES, fields, packet);
+    uint16_t slid = mad != NULL ? packet->slid : fields->slid;
 
-    if (mad == NULL)
-        slid = workload->connections.items[packet->connection].base_lids[packet_is_reply(packet)];
     uint8_t *at = put(bytes, (mad != NULL ? MANAGEMENT_LANE : packet->priority) << 4, 1);
     at = put(at, (uint64_t)packet->sl << 4 | NEXT_HEADER_BTH, 1);
     at = put(at, packet->dlid, 2);

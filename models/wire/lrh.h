@@ -2,8 +2,11 @@
  * and 7.8). */
 #pragma once
 
-#include "models/workload/workload.h"
+#include "models/core/packet.h"
+#include "models/wire/fields.h"
+
+#include <stddef.h>
 
 /* `mad` is an SMP's, and otherwise NULL. Returns the length. */
-size_t lrh_encode(const Workload *workload, const Packet *packet, const uint8_t *mad,
+size_t lrh_encode(const HeaderFields *fields, const Packet *packet, const uint8_t *mad,
                   uint8_t *bytes);

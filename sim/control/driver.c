@@ -130,7 +130,7 @@ static void
 gather_once(const Driver *driver, bool *gathered)
 {
     if (!*gathered)
-        gather_network(&driver->engine, MIRROR_STATE);
+        gather_network(&driver->engine, STATE_CURRENT);
     *gathered = true;
 }
 
@@ -187,7 +187,7 @@ driver_finish(Driver *driver)
     bool failed = false;
 
     bool leads = gather_leads(&driver->engine);
-    gather_network(&driver->engine, MIRROR_HISTORY);
+    gather_network(&driver->engine, STATE_HISTORY);
     engine_clear(&driver->engine);
     if (!leads)
         return;

@@ -71,11 +71,11 @@ look_for_deadlock(ClosedRun *closed, SimTime now)
     const Engine *engine = &driver->engine;
     const Network *network = driver->run->network;
 
-    gather_switches(engine, MIRROR_PAUSES);
+    gather_switches(engine, STATE_PAUSES);
     if (engine->spans_processes &&
         !processes_agree(gather_leads(engine) && deadlock_is_suspected(network)))
         return false;
-    gather_switches(engine, MIRROR_STATE);
+    gather_switches(engine, STATE_CURRENT);
 
     Deadlock *deadlock = gather_leads(engine) ? deadlock_find(network, now) : NULL;
     bool final = deadlock != NULL &&
@@ -104,7 +104,7 @@ has_stalled(ClosedRun *closed, SimTime now)
 {
     const Engine *engine = &closed->driver.engine;
 
-    gather_network(engine, MIRROR_STATE);
+    gather_network(engine, STATE_CURRENT);
     bool stalled =
         gather_leads(engine) && stall_check(&closed->stall, closed->driver.run->network, now);
     closed->stall.next_check = gather_agree(engine, closed->stall.next_check);

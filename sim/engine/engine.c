@@ -114,7 +114,7 @@ SimTime
 engine_next(const Engine *engine)
 {
     return engine->split != NULL ? split_next(engine->split)
-                                 : outlook_first(part_outlook(engine->whole));
+                                 : next_due_first(part_next_due(engine->whole));
 }
 
 /* To stop early, it lets the side that is behind catch up. */
@@ -124,9 +124,10 @@ run_alone(Part *part, SimTime until, uint64_t budget, WindowStats *stats)
     uint64_t work_before = part->work;
     SimTime furthest = 0;
 
-    for (Outlook outlook = part_outlook(part); outlook_first(outlook) < until; stats->windows++) {
-        Window window = windows_next(&part->setting.windows, outlook, until);
-        outlook = part_run_window(part, window);
+    for (NextDue next_due = part_next_due(part); next_due_first(next_due) < until;
+         stats->windows++) {
+        Window window = windows_next(&part->setting.windows, next_due, until);
+        next_due = part_run_window(part, window);
         furthest = MAX(furthest, window.until);
         stats->work = part->work - work_before;
         if (stats->work >= budget)

@@ -1,89 +1,98 @@
 #include "sim/engine/gather.h"
 
+#include "models/nic/host_state.h"
+
 enum {
-    /* The leader reads one parcel while the next is being written. */
+    /* The leader reads one batch while the next is being written. */
     BATCH_BYTES = 256 << 10
 };
 
+/* The nodes of one process, on their way to the leader. */
 typedef struct {
     const Split *split;
-    Mirror mirror;
-    unsigned rank; /* whose nodes are being copied */
-} Stream;
+    unsigned process;
+    MailBatch *batch;
+    StateStream stream; /* over that batch */
+} Gathering;
 
-/* Parcels end between items. */
+/* Call it before each node or receiver, so that none straddles two batches. */
 static void
-make_ready(Stream *stream)
+next_batch_if_due(Gathering *gathering)
 {
-    Mirror *mirror = &stream->mirror;
+    StateStream *stream = &gathering->stream;
 
-    if (mirror->reads && mirror->at == mirror->batch->bytes.count) {
-        processes_messaging()->receive(mirror->batch, stream->rank);
-        mirror->at = 0;
-    } else if (!mirror->reads && mirror->batch->bytes.count >= BATCH_BYTES) {
-        processes_messaging()->send(mirror->batch, 0);
-        mirror->batch->bytes.count = 0;
+    if (stream->reads && stream->at == stream->bytes->count) {
+        processes_messaging()->receive(gathering->batch, gathering->process);
+        stream->at = 0;
+    } else if (!stream->reads && stream->bytes->count >= BATCH_BYTES) {
+        processes_messaging()->send(gathering->batch, 0);
+        stream->bytes->count = 0;
     }
 }
 
 static void
-copy_part(Stream *stream, bool with_hosts)
+transfer_part(Gathering *gathering, bool with_hosts)
 {
-    const PartSetting *setting = &stream->split->setting;
-    Network *network = setting->network;
+    const Split *split = gathering->split;
+    Network *network = split->setting.network;
     const Workload *workload = network->qp_table.workload;
+    StateStream *stream = &gathering->stream;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
-        if (stream->split->part_of[id] != stream->rank ||
-            (!with_hosts && network_host(network, id)))
+        if (split->part_of[id] != gathering->process || (!with_hosts && network_host(network, id)))
             continue;
-        make_ready(stream);
-        mirror_node(&stream->mirror, network, setting->series, id);
+        next_batch_if_due(gathering);
+        node_transfer(stream, network->nodes[id]);
+        if (stream->depth == STATE_HISTORY)
+            series_transfer(stream, split->setting.series, network->nodes[id]);
     }
     for (uint32_t i = 0; with_hosts && i < workload->connections.count; i++) {
-        if (stream->split->part_of[workload->connections.items[i].dst] != stream->rank)
+        if (split->part_of[workload->connections.items[i].dst] != gathering->process)
             continue;
-        make_ready(stream);
-        mirror_receiver(&stream->mirror, &network->qp_table.receivers[i]);
+        next_batch_if_due(gathering);
+        receiver_transfer(stream, &network->qp_table.receivers[i]);
     }
 }
 
 static void
-gather(const Engine *engine, MirrorDepth depth, bool with_hosts)
+gather(const Engine *engine, StateDepth depth, bool with_hosts)
 {
     MailBatch batch = {0};
+    unsigned own = processes_own();
 
-    for (unsigned rank = 1; engine->spans_processes && rank < processes_count(); rank++) {
-        Stream stream = {engine->split, {&batch, processes_own() == 0, .depth = depth}, rank};
+    for (unsigned process = 1; engine->spans_processes && process < processes_count(); process++) {
+        Gathering gathering = {engine->split, process, &batch, {&batch.bytes, own == 0, depth}};
         batch.bytes.count = 0;
-        if (processes_own() == 0 || processes_own() == rank)
-            copy_part(&stream, with_hosts);
-        if (processes_own() == rank && batch.bytes.count > 0)
+        if (own == 0 || own == process)
+            transfer_part(&gathering, with_hosts);
+        if (own == process && batch.bytes.count > 0)
             processes_messaging()->send(&batch, 0);
     }
     g_free(batch.bytes.items);
 }
 
 void
-gather_network(const Engine *engine, MirrorDepth depth)
+gather_network(const Engine *engine, StateDepth depth)
 {
     gather(engine, depth, true);
 }
 
 void
-gather_switches(const Engine *engine, MirrorDepth depth)
+gather_switches(const Engine *engine, StateDepth depth)
 {
     gather(engine, depth, false);
 }
 
+/* Writes this process's senders to the batch, or reads another's from it. */
 static void
-copy_senders(const Split *split, Mirror *mirror, unsigned rank)
+transfer_senders(const Split *split, MailBatch *batch, unsigned process)
 {
     Network *network = split->setting.network;
+    StateStream stream = {&batch->bytes, process != processes_own(), STATE_SENDERS};
 
     for (uint32_t id = 0; id < network->node_count; id++)
-        if (split->part_of[id] == rank && network_host(network, id) != NULL)
-            mirror_node(mirror, network, NULL, id);
+        if (split->part_of[id] == process)
+            node_transfer(&stream, network->nodes[id]);
 }
 
 void
@@ -95,15 +104,14 @@ gather_senders_everywhere(const Engine *engine)
     unsigned count = processes_count();
     MailBatch *outgoing = lines_new0(2 * sizeof(MailBatch) * count);
     MailBatch *incoming = outgoing + count;
-    copy_senders(engine->split, &(Mirror){outgoing, .depth = MIRROR_SENDERS}, processes_own());
-    for (unsigned rank = 1; rank < count; rank++)
-        outgoing[rank] = outgoing[0];
+    transfer_senders(engine->split, outgoing, processes_own());
+    for (unsigned process = 1; process < count; process++)
+        outgoing[process] = outgoing[0];
     processes_messaging()->trade(outgoing, incoming);
-    for (unsigned rank = 0; rank < count; rank++) {
-        if (rank != processes_own())
-            copy_senders(engine->split, &(Mirror){&incoming[rank], true, .depth = MIRROR_SENDERS},
-                         rank);
-        g_free(incoming[rank].bytes.items);
+    for (unsigned process = 0; process < count; process++) {
+        if (process != processes_own())
+            transfer_senders(engine->split, &incoming[process], process);
+        g_free(incoming[process].bytes.items);
     }
     g_free(outgoing->bytes.items);
     free(outgoing);

@@ -6,11 +6,10 @@
 #pragma once
 
 #include "sim/engine/engine.h"
-#include "sim/engine/mirror.h"
 #include "sim/engine/processes.h"
 
-void gather_network(const Engine *engine, MirrorDepth depth);
-void gather_switches(const Engine *engine, MirrorDepth depth);
+void gather_network(const Engine *engine, StateDepth depth);
+void gather_switches(const Engine *engine, StateDepth depth);
 
 /* Every rank gets every queue pair's sending side. */
 void gather_senders_everywhere(const Engine *engine);

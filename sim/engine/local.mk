@@ -8,8 +8,6 @@ sim_libsim_a_SOURCES += \
 	%D%/huge_pages.h \
 	%D%/mail_batch.c \
 	%D%/mail_batch.h \
-	%D%/mirror.c \
-	%D%/mirror.h \
 	%D%/part.c \
 	%D%/part.h \
 	%D%/partition.c \

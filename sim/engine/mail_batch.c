@@ -34,7 +34,7 @@ pack(Post *post, Mailbox *proxy, MailBatch *batch)
                            sizeof(Attachment));
     proxy->packets.count = 0;
     proxy->due = TIME_NEVER;
-    proxy->on_roster = false;
+    proxy->is_listed = false;
 }
 
 void
@@ -44,7 +44,8 @@ mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count)
 
     for (uint32_t i = 0; i < post->outgoing.count; i++) {
         uint32_t node = post->outgoing.items[i];
-        outlook_add(&report.outlook, part->setting.windows.side_of[node], post->proxies[node]->due);
+        next_due_add(&report.next_due, part->setting.windows.side_of[node],
+                     post->proxies[node]->due);
     }
     for (unsigned i = 0; i < count; i++) {
         batches[i].bytes.count = 0;
@@ -91,7 +92,7 @@ mail_batch_unpack(Part *part, const MailBatch *batch, Report *total)
 
     memcpy(&report, at, sizeof report);
     for (unsigned side = 0; side < WINDOW_SIDES; side++)
-        outlook_add(&total->outlook, side, report.outlook.next[side]);
+        next_due_add(&total->next_due, side, report.next_due.next[side]);
     total->work += report.work;
     total->is_late |= report.is_late;
     for (at += sizeof report; at < end;)

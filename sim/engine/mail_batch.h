@@ -5,13 +5,13 @@
 
 /* What each part tells every other after a window. From these all reach the same next step. */
 typedef struct {
-    Outlook outlook; /* of all that it holds or has sent */
+    NextDue next_due; /* of all that it holds or has sent */
     uint64_t work;
     uint64_t is_late; /* as wide as the rest, so that no padding is sent */
 } Report;
 
 typedef struct {
-    VECTOR(char) bytes;
+    Bytes bytes;
 } __attribute__((aligned(CACHE_LINE))) MailBatch;
 
 void mail_batch_add(MailBatch *batch, const void *bytes, size_t size);

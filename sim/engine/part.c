@@ -26,7 +26,7 @@ part_clear(Part *part)
     sorter_clear(&part->sorter);
     g_free(part->due.items);
     for (Side *side = part->sides; side < part->sides + WINDOW_SIDES; side++) {
-        g_free(side->roster.items);
+        g_free(side->active.items);
         timer_wheel_clear(&side->wheel);
     }
 }
@@ -34,8 +34,8 @@ part_clear(Part *part)
 void
 part_adopt(Part *part, uint32_t node, Post *post)
 {
-    mailbox_enrol(&part->setting.network->world.mailboxes[node],
-                  &part->sides[part->setting.windows.side_of[node]].roster, post);
+    mailbox_assign(&part->setting.network->world.mailboxes[node],
+                   &part->sides[part->setting.windows.side_of[node]].active, post);
 }
 
 static SimTime
@@ -43,16 +43,16 @@ first_due(const Side *side, const Mailbox *mailboxes)
 {
     SimTime next = side->wheel.next;
 
-    for (uint32_t i = 0; i < side->roster.count; i++)
-        next = MIN(next, mailboxes[side->roster.items[i]].due);
+    for (uint32_t i = 0; i < side->active.count; i++)
+        next = MIN(next, mailboxes[side->active.items[i]].due);
     return next;
 }
 
-Outlook
-part_outlook(const Part *part)
+NextDue
+part_next_due(const Part *part)
 {
     const Mailbox *mailboxes = part->setting.network->world.mailboxes;
-    return (Outlook){
+    return (NextDue){
         {first_due(&part->sides[0], mailboxes), first_due(&part->sides[1], mailboxes)}};
 }
 
@@ -97,19 +97,19 @@ static void
 find_due(Part *part, Side *side, SimTime until)
 {
     Mailbox *mailboxes = part->setting.network->world.mailboxes;
-    const Roster *roster = &side->roster;
+    const NodeIds *active = &side->active;
 
     if (side->wheel.next < until)
         timer_wheel_wake(&side->wheel, mailboxes, until);
-    vector_reserve(&part->due, roster->count);
+    vector_reserve(&part->due, active->count);
     part->due.count = 0;
-    for (uint32_t i = 0; i < roster->count; i++) {
-        part->due.items[part->due.count] = roster->items[i];
-        part->due.count += mailboxes[roster->items[i]].due < until;
+    for (uint32_t i = 0; i < active->count; i++) {
+        part->due.items[part->due.count] = active->items[i];
+        part->due.count += mailboxes[active->items[i]].due < until;
     }
     if (part->setting.windows.shuffle_seed != 0)
         random_shuffle(&part->order, part->due.items, part->due.count);
-    part->work += roster->count + 1;
+    part->work += active->count + 1;
 }
 
 static void
@@ -135,36 +135,36 @@ run_due(Part *part, SimTime from, SimTime until, SimTime far)
 
 /* Lets those sleep that are not due before `soon`. Returns what first_due() then does. */
 static SimTime
-review_roster(Side *side, Mailbox *mailboxes, SimTime now, SimTime soon)
+review_active(Side *side, Mailbox *mailboxes, SimTime now, SimTime soon)
 {
-    Roster *roster = &side->roster;
+    NodeIds *active = &side->active;
     SimTime next = TIME_NEVER;
     uint32_t kept = 0;
 
-    for (uint32_t i = 0; i < roster->count; i++) {
-        Mailbox *mailbox = &mailboxes[roster->items[i]];
+    for (uint32_t i = 0; i < active->count; i++) {
+        Mailbox *mailbox = &mailboxes[active->items[i]];
         next = MIN(next, mailbox->due);
         if (mailbox->due < soon)
-            roster->items[kept++] = mailbox->node;
+            active->items[kept++] = mailbox->node;
         else
             timer_wheel_add(&side->wheel, mailbox, now);
     }
-    roster->count = kept;
+    active->count = kept;
     return MIN(next, side->wheel.next);
 }
 
-Outlook
+NextDue
 part_run_window(Part *part, Window window)
 {
     Side *side = &part->sides[window.side];
     Mailbox *mailboxes = part->setting.network->world.mailboxes;
     SimTime longest = part->setting.windows.longest;
-    Outlook outlook;
+    NextDue next_due;
 
     find_due(part, side, window.until);
     run_due(part, window.from, window.until, window.until + NEAR_WINDOWS * longest);
-    outlook.next[window.side] =
-        review_roster(side, mailboxes, window.until, window.until + 2 * longest);
-    outlook.next[!window.side] = first_due(&part->sides[!window.side], mailboxes);
-    return outlook;
+    next_due.next[window.side] =
+        review_active(side, mailboxes, window.until, window.until + 2 * longest);
+    next_due.next[!window.side] = first_due(&part->sides[!window.side], mailboxes);
+    return next_due;
 }

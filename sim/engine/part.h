@@ -17,13 +17,13 @@ typedef struct {
 } PartSetting;
 
 typedef struct {
-    Roster roster;
+    NodeIds active;
     TimerWheel wheel;
 } Side;
 
 typedef struct {
     PartSetting setting;
-    Roster due; /* in the present window */
+    NodeIds due; /* in the present window */
     Post post;
     Sorter sorter;
     Random order;
@@ -39,7 +39,7 @@ void part_clear(Part *part);
 /* Takes the node over from whoever had it. `post` is NULL if the part is the only one. */
 void part_adopt(Part *part, uint32_t node, Post *post);
 
-Outlook part_outlook(const Part *part);
+NextDue part_next_due(const Part *part);
 
 /* Returns what part_outlook() then does. */
-Outlook part_run_window(Part *part, Window window);
+NextDue part_run_window(Part *part, Window window);

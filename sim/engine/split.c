@@ -84,7 +84,7 @@ split_next(const Split *split)
 
     for (unsigned i = 0; i < split->count; i++) {
         SimTime own =
-            runs_here(split, i) ? outlook_first(part_outlook(&split->parts[i])) : TIME_NEVER;
+            runs_here(split, i) ? next_due_first(part_next_due(&split->parts[i])) : TIME_NEVER;
         next = MIN(next, own);
     }
     return split->pool != NULL ? next : processes_least(next);
@@ -99,7 +99,7 @@ trade(Split *split, unsigned index, uint64_t round, Report report, WindowStats *
     size_t count = split->count;
     MailBatch *set = &split->batches[split->pool != NULL ? round % 2 * count * count : 0];
     MailBatch *outgoing = split->pool != NULL ? &set[index * count] : set;
-    Report total = {OUTLOOK_IDLE};
+    Report total = {NOTHING_DUE};
 
     mail_batches_pack(part, report, outgoing, split->count);
     stats->busy_ns += monotonic_ns();
@@ -123,20 +123,20 @@ run_part(void *data, unsigned index)
     int64_t began = monotonic_ns();
     WindowStats stats = {.busy_ns = -began};
     uint64_t work_before = part->work;
-    Outlook outlook = part_outlook(part);
+    NextDue next_due = part_next_due(part);
     SimTime until = leg->until;
     SimTime furthest = 0;
 
     for (;; stats.windows++) {
-        Report own = {outlook, part->work - work_before,
+        Report own = {next_due, part->work - work_before,
                       stats.windows > 0 && monotonic_ns() - began > LONGEST_LEG_NS};
         Report total = trade(split, index, stats.windows, own, &stats);
         stats.work = total.work;
-        if (outlook_first(total.outlook) >= until)
+        if (next_due_first(total.next_due) >= until)
             break;
 
-        Window window = windows_next(&split->setting.windows, total.outlook, until);
-        outlook = part_run_window(part, window);
+        Window window = windows_next(&split->setting.windows, total.next_due, until);
+        next_due = part_run_window(part, window);
         furthest = MAX(furthest, window.until);
         if (total.work >= leg->budget || total.is_late)
             until = furthest;

@@ -31,7 +31,7 @@ timer_wheel_add(TimerWheel *wheel, Mailbox *mailbox, SimTime now)
 {
     SimTime due = mailbox->due;
 
-    mailbox->on_roster = false;
+    mailbox->is_listed = false;
     if (due >= TIME_NEVER || wheel->filed_for[mailbox->node] == due)
         return;
     wheel->filed_for[mailbox->node] = due;
@@ -76,7 +76,7 @@ timer_wheel_wake(TimerWheel *wheel, Mailbox *mailboxes, SimTime until)
 {
     while (wheel->next_in_ring < until) {
         size_t index = bin_of(wheel, wheel->next_in_ring);
-        Roster *nodes = &wheel->bins[index].nodes;
+        NodeIds *nodes = &wheel->bins[index].nodes;
         for (uint32_t i = 0; i < nodes->count; i++)
             wake(wheel, mailboxes, nodes->items[i]);
         nodes->count = 0;

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    Roster nodes;
+    NodeIds nodes;
     SimTime first;
 } WheelSlot;
 

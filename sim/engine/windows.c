@@ -67,11 +67,11 @@ windows_clear(Windows *windows)
 }
 
 Window
-windows_next(const Windows *windows, Outlook outlook, SimTime limit)
+windows_next(const Windows *windows, NextDue next_due, SimTime limit)
 {
-    unsigned side = outlook.next[1] < outlook.next[0];
-    SimTime from = outlook.next[side];
-    SimTime length = MIN(windows->longest, outlook.next[!side] - from + windows->across);
+    unsigned side = next_due.next[1] < next_due.next[0];
+    SimTime from = next_due.next[side];
+    SimTime length = MIN(windows->longest, next_due.next[!side] - from + windows->across);
 
     if (G_UNLIKELY(windows->shuffle_seed != 0))
         length -=

@@ -22,9 +22,9 @@ typedef struct {
 /* By side: nothing is due there before this; TIME_NEVER if nothing is due at all. */
 typedef struct {
     SimTime next[WINDOW_SIDES];
-} Outlook;
+} NextDue;
 
-#define OUTLOOK_IDLE ((Outlook){{TIME_NEVER, TIME_NEVER}})
+#define NOTHING_DUE ((NextDue){{TIME_NEVER, TIME_NEVER}})
 
 typedef struct {
     unsigned side;
@@ -36,16 +36,16 @@ Windows windows_of(const Network *network, uint64_t shuffle_seed);
 void windows_clear(Windows *windows);
 
 /* Something must be due before `limit`. */
-Window windows_next(const Windows *windows, Outlook outlook, SimTime limit);
+Window windows_next(const Windows *windows, NextDue next_due, SimTime limit);
 
 static inline SimTime
-outlook_first(Outlook outlook)
+next_due_first(NextDue next_due)
 {
-    return MIN(outlook.next[0], outlook.next[1]);
+    return MIN(next_due.next[0], next_due.next[1]);
 }
 
 static inline void
-outlook_add(Outlook *outlook, unsigned side, SimTime due)
+next_due_add(NextDue *next_due, unsigned side, SimTime due)
 {
-    outlook->next[side] = MIN(outlook->next[side], due);
+    next_due->next[side] = MIN(next_due->next[side], due);
 }

@@ -18,6 +18,7 @@ sim_libsim_a_SOURCES += \
 	%D%/record/record_setup.h \
 	%D%/record/series.c \
 	%D%/record/series.h \
+	%D%/record/series_state.c \
 	%D%/record/trails.c \
 	%D%/record/trails.h \
 	%D%/spread.c \

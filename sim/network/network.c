@@ -1,5 +1,6 @@
 #include "sim/network/network.h"
 
+#include "models/workload/headers.h"
 #include "sim/network/adapters.h"
 #include "sim/network/edges.h"
 #include "sim/network/path.h"
@@ -49,7 +50,7 @@ build_nodes(Network *network)
                 &switch_new(&network->world, id, ports, scenario->switches[id])->node;
         if (scenario->switches[id] != NULL)
             network->switches[network->switch_count++] = id;
-        network->world.mailboxes[id].roster = &network->roster;
+        network->world.mailboxes[id].active = &network->active;
         for (PortId port = {id, 0}; port.port < ports; port.port++)
             network_port(network, port)->config = *scenario_port(scenario, port);
     }
@@ -222,6 +223,7 @@ network_new(const Scenario *scenario, GError **error)
     size_t mailbox_bytes = graph->node_count * sizeof(Mailbox);
     network->world = (World){
         .seed = (uint64_t)scenario->top.seed,
+        .origin_of = headers_origin,
         .framing = scenario->top.framing,
         .largest_frame_bytes = scenario->largest_frame_bytes,
         .workload = &network->workload,
@@ -256,7 +258,7 @@ network_free(Network *network)
     port_store_free(network->world.port_store);
     g_free(network->nodes);
     g_free(network->switches);
-    g_free(network->roster.items);
+    g_free(network->active.items);
     g_free(network->bridged);
     g_free(network->outages);
     edges_free(network);
@@ -311,9 +313,9 @@ network_assume_started(Network *network, SimTime time)
 void
 network_recall_nodes(Network *network)
 {
-    network->roster.count = 0;
+    network->active.count = 0;
     for (uint32_t id = 0; id < network->node_count; id++)
-        mailbox_enrol(&network->world.mailboxes[id], &network->roster, NULL);
+        mailbox_assign(&network->world.mailboxes[id], &network->active, NULL);
 }
 
 Node *

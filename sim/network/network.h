@@ -29,7 +29,7 @@ struct Network {
     uint32_t node_count;
     uint32_t *switches;
     uint32_t switch_count;
-    Roster roster;                   /* while no engine has the nodes */
+    NodeIds active;                  /* while no engine has the nodes */
     bool inspects;                   /* its nodes sort frames by maps, and apply flow rules */
     Routes *routes;                  /* on InfiniBand they only tell who can reach whom */
     struct Subnet *subnet;           /* NULL on Ethernet */

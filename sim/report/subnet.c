@@ -23,7 +23,7 @@ write_phases(GString *out, const Focus *focus)
 
         json_write_open(out, NULL, '[');
         json_write_int(out, record->sweep);
-        json_write_text(out, sweep_cause_names[record->cause]);
+        json_write_text(out, subnet_sweep_cause_names[record->cause]);
         json_write_text(out, phase_names[record->phase]);
         json_write_time(out, record->start - (i < subnet->bring_up_records ? subnet->up_time : 0));
         json_write_time(out, (open ? focus->results->end : record->end) - record->start);

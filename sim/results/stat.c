@@ -49,7 +49,7 @@ stat_of_sorted(Stat stat, const Spool *values)
     double sum = 0;
 
     if (stat.kind == STAT_PERCENTILE)
-        place = nearest_rank(count, stat.percent);
+        place = percentile_position(count, stat.percent);
     if (stat.kind != STAT_MEAN && stat.kind != STAT_SUM)
         return *(const double *)spool_cursor_at(&cursor, place - 1);
     for (uint64_t i = 0; i < count; i++)

@@ -54,9 +54,9 @@ measure(Run *run, unsigned parts)
     Engine engine;
 
     engine_init(&engine, network, run->series, &(EngineOptions){0});
-    for (Outlook outlook = part_outlook(engine.whole); outlook_first(outlook) != TIME_NEVER;) {
-        outlook = part_run_window(engine.whole,
-                                  windows_next(&engine.setting.windows, outlook, TIME_NEVER));
+    for (NextDue next_due = part_next_due(engine.whole); next_due_first(next_due) != TIME_NEVER;) {
+        next_due = part_run_window(engine.whole,
+                                   windows_next(&engine.setting.windows, next_due, TIME_NEVER));
         count_window(network, part_of, totals, parts, &tally);
     }
     engine_clear(&engine);

@@ -49,7 +49,7 @@ rig_new(PortConfig config)
     rig->node = &rig->sw->node;
     for (uint32_t i = 0; i < RIG_PORTS; i++) {
         Node *stub = rig->stubs[i] = node_new(sizeof(Node), &stub_ops, &rig->world, i, 1);
-        rig->world.mailboxes[i].roster = &rig->roster;
+        rig->world.mailboxes[i].active = &rig->active;
         stub->ports[0].config = rig->node->ports[i].config = &rig->config;
         link_attach(rig->node, &rig->node->ports[i], stub, &stub->ports[0], &link);
     }
@@ -67,7 +67,7 @@ rig_free(Rig *rig)
     port_store_free(rig->world.port_store);
     routes_free(rig->routes);
     graph_free(rig->graph);
-    g_free(rig->roster.items);
+    g_free(rig->active.items);
     g_free(rig);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     World world;
     Graph *graph;
     Routes *routes;
-    Roster roster;
+    NodeIds active;
     PortConfig config;
     Node *stubs[RIG_PORTS];
     Switch *sw;

@@ -8,7 +8,7 @@ static Mailbox *
 mailbox_of(Rig *rig)
 {
     Mailbox *mailbox = &rig->world.mailboxes[rig->node->id];
-    mailbox->roster = &rig->roster;
+    mailbox->active = &rig->active;
     return mailbox;
 }
 

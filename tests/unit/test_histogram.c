@@ -6,11 +6,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Histogram, histogram_clear)
 static void
 test_nearest_rank_rounds_up(void)
 {
-    ASSERT_INT_EQUAL(nearest_rank(5, 0), 1);
-    ASSERT_INT_EQUAL(nearest_rank(5, 40), 2);
-    ASSERT_INT_EQUAL(nearest_rank(5, 41), 3);
-    ASSERT_INT_EQUAL(nearest_rank(1000, 99.9), 999);
-    ASSERT_INT_EQUAL(nearest_rank(UINT64_MAX, 100), UINT64_MAX);
+    ASSERT_INT_EQUAL(percentile_position(5, 0), 1);
+    ASSERT_INT_EQUAL(percentile_position(5, 40), 2);
+    ASSERT_INT_EQUAL(percentile_position(5, 41), 3);
+    ASSERT_INT_EQUAL(percentile_position(1000, 99.9), 999);
+    ASSERT_INT_EQUAL(percentile_position(UINT64_MAX, 100), UINT64_MAX);
 }
 
 static void

@@ -12,9 +12,9 @@ enum {
 static const Windows leapfrog = {.across = 100, .longest = 200};
 
 static void
-expect_window(Outlook outlook, SimTime limit, Window expected)
+expect_window(NextDue next_due, SimTime limit, Window expected)
 {
-    Window window = windows_next(&leapfrog, outlook, limit);
+    Window window = windows_next(&leapfrog, next_due, limit);
 
     ASSERT_INT_EQUAL(window.side, expected.side);
     ASSERT_INT_EQUAL(window.from, expected.from);
@@ -24,17 +24,17 @@ expect_window(Outlook outlook, SimTime limit, Window expected)
 static void
 test_a_side_runs_one_delay_beyond_the_other(void)
 {
-    expect_window((Outlook){{0, 0}}, TIME_NEVER, (Window){0, 0, 100});
-    expect_window((Outlook){{100, 0}}, TIME_NEVER, (Window){1, 0, 200});
-    expect_window((Outlook){{100, 130}}, TIME_NEVER, (Window){0, 100, 230});
+    expect_window((NextDue){{0, 0}}, TIME_NEVER, (Window){0, 0, 100});
+    expect_window((NextDue){{100, 0}}, TIME_NEVER, (Window){1, 0, 200});
+    expect_window((NextDue){{100, 130}}, TIME_NEVER, (Window){0, 100, 230});
 }
 
 /* What it sends could be answered two delays later. */
 static void
 test_a_side_runs_two_delays_at_most(void)
 {
-    expect_window((Outlook){{50, TIME_NEVER}}, TIME_NEVER, (Window){0, 50, 250});
-    expect_window((Outlook){{9000, 50}}, 120, (Window){1, 50, 120});
+    expect_window((NextDue){{50, TIME_NEVER}}, TIME_NEVER, (Window){0, 50, 250});
+    expect_window((NextDue){{9000, 50}}, 120, (Window){1, 50, 120});
 }
 
 /* From within one bin to far beyond the ring. */
@@ -50,18 +50,18 @@ test_no_node_is_woken_late(void)
     static Mailbox mailboxes[NODES];
     g_autofree TimerWheel *wheel = g_new(TimerWheel, 1);
     Random random = random_stream(1, 0, RANDOM_NODE_ORDER);
-    Roster roster = {0};
+    NodeIds active = {0};
     SimTime now = 0;
     unsigned late = 0;
 
     timer_wheel_init(wheel, NODES, WINDOW);
     for (uint32_t node = 0; node < NODES; node++) {
-        mailboxes[node] = (Mailbox){.node = node, .roster = &roster};
+        mailboxes[node] = (Mailbox){.node = node, .active = &active};
         mailbox_alert(&mailboxes[node], 0);
     }
     for (unsigned round = 0; round < ROUNDS; round++) {
-        for (; roster.count > 0; roster.count--) {
-            Mailbox *mailbox = &mailboxes[roster.items[roster.count - 1]];
+        for (; active.count > 0; active.count--) {
+            Mailbox *mailbox = &mailboxes[active.items[active.count - 1]];
             mailbox->due = mailbox->due <= now ? now + draw_sleep(&random) : mailbox->due;
             timer_wheel_add(wheel, mailbox, now);
         }
@@ -74,11 +74,11 @@ test_no_node_is_woken_late(void)
         if (round % 3 == 0)
             mailbox_alert(&mailboxes[random_below(&random, NODES)], now);
         for (uint32_t node = 0; node < NODES; node++)
-            late += mailboxes[node].due < now && !mailboxes[node].on_roster;
+            late += mailboxes[node].due < now && !mailboxes[node].is_listed;
     }
     ASSERT_INT_EQUAL(late, 0);
     timer_wheel_clear(wheel);
-    g_free(roster.items);
+    g_free(active.items);
 }
 
 TEST_SUITE(windows, TEST(test_a_side_runs_one_delay_beyond_the_other),

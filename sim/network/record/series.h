@@ -45,3 +45,6 @@ void series_catch_up(Series *series, Node *node, SimTime now);
 
 /* The last sample of a node may lie beyond `end`; it then covers the time up to `end` only. */
 void series_finish(Series *series, SimTime end);
+
+/* Writes or reads one node's samples and flow rates; see models/core/state.h. */
+void series_transfer(StateStream *stream, Series *series, const Node *node);

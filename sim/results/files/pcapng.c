@@ -5,6 +5,7 @@
 #include "models/live/edge.h"
 #include "models/wire/encode.h"
 #include "models/wire/lrh.h"
+#include "models/workload/headers.h"
 #include "sim/network/subnet.h"
 #include "sim/results/files/merge.h"
 
@@ -102,12 +103,14 @@ encode(const Capture *capture, uint32_t interface, const TappedFrame *tapped, ui
         }
         return frame->length;
     }
+
+    HeaderFields fields = headers_of_packet(network->world.workload, packet);
     if (network->subnet == NULL)
-        return wire_encode(network->world.workload, packet,
-                           tapped->outbound ? port : network_peer(network, port), bytes);
+        return wire_encode(&fields, packet, tapped->outbound ? port : network_peer(network, port),
+                           bytes);
 
     const AttachmentStore *mads = &tap_at(capture, interface)->mads;
-    return lrh_encode(network->world.workload, packet,
+    return lrh_encode(&fields, packet,
                       packet->kind == PACKET_SMP ? attachment_get(mads, packet->mad)->mad : NULL,
                       bytes);
 }

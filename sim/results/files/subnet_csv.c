@@ -15,7 +15,7 @@ write_subnet(const Results *results, Output *output)
         bool open = i + 1 == subnet->manager->records.count && subnet->manager->phase != PHASE_IDLE;
 
         csv_count(output, record->sweep);
-        csv_text(output, sweep_cause_names[record->cause]);
+        csv_text(output, subnet_sweep_cause_names[record->cause]);
         csv_text(output, phase_names[record->phase]);
         csv_time(output, record->start - (i < subnet->bring_up_records ? subnet->up_time : 0));
         csv_time(output, (open ? results->end : record->end) - record->start);

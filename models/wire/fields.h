@@ -1,0 +1,18 @@
+/* What a simulated frame's headers say that its descriptor does not. Whoever knows the packet's
+ * connection fills these in. */
+#pragma once
+
+#include <stdint.h>
+
+/* All are as this packet has them, so a reply's source is its connection's receiver. */
+typedef struct {
+    uint32_t src_node;
+    uint32_t src_ip;
+    uint32_t dst_ip;
+    uint16_t vlan; /* 0: untagged */
+    uint16_t slid;
+    uint32_t payload_bytes;
+    /* Only a transport header needs these. */
+    uint32_t message_bytes;      /* the RETH's length, at most UINT32_MAX */
+    uint32_t completed_messages; /* an acknowledgement's message sequence number */
+} HeaderFields;

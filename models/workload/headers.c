@@ -1,0 +1,61 @@
+#include "models/workload/headers.h"
+
+#include "models/wire/address.h"
+
+static uint32_t
+address_at(const Connection *connection, int end)
+{
+    uint32_t own = connection->profile->ends[end].address;
+    return own != 0 ? own : address_ipv4(end == END_SENDER ? connection->src : connection->dst);
+}
+
+FrameOrigin
+headers_origin(const World *world, const Packet *packet)
+{
+    const Connection *connection = &world->workload->connections.items[packet->connection];
+
+    return (FrameOrigin){packet_is_reply(packet) ? connection->dst : connection->src,
+                         (uint16_t)connection->profile->vlan};
+}
+
+HeaderFields
+headers_up_to_udp(const Workload *workload, const Packet *packet)
+{
+    const Connection *connection = &workload->connections.items[packet->connection];
+    bool back = packet_is_reply(packet);
+    HeaderFields fields = {
+        .src_node = back ? connection->dst : connection->src,
+        .src_ip = address_at(connection, back ? END_RECEIVER : END_SENDER),
+        .dst_ip = address_at(connection, back ? END_SENDER : END_RECEIVER),
+        .vlan = (uint16_t)connection->profile->vlan,
+        .slid = connection->base_lids[back],
+    };
+
+    if (packet->kind == PACKET_DATAGRAM)
+        fields.payload_bytes = message_payload(&workload->messages.items[connection->first_message],
+                                               connection->profile, packet->psn);
+    return fields;
+}
+
+HeaderFields
+headers_of_packet(const Workload *workload, const Packet *packet)
+{
+    if (!packet_is_forwarded(packet))
+        return (HeaderFields){0};
+
+    const Connection *connection = &workload->connections.items[packet->connection];
+    const Message *message = &workload->messages.items[connection->first_message];
+    HeaderFields fields = headers_up_to_udp(workload, packet);
+
+    while (packet->kind != PACKET_CNP && packet->psn - message->first_psn >= message->packets) {
+        fields.completed_messages++;
+        if (message->next == NO_MESSAGE)
+            break;
+        message = &workload->messages.items[message->next];
+    }
+    if (!packet_is_reply(packet)) {
+        fields.payload_bytes = message_payload(message, connection->profile, packet->psn);
+        fields.message_bytes = (uint32_t)MIN((uint64_t)message->bytes, UINT32_MAX);
+    }
+    return fields;
+}
