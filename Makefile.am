@@ -10,7 +10,7 @@ bin_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart docs scenarios
+EXTRA_DIST = .ci/layers.py LICENSE quickstart docs scenarios
 
 # Arguments for `find` that pass over what an editor, Python or a run leaves among the sources.
 NOT_SHIPPED = \( -name '.*' -o -name '*[!A-Za-z0-9._+-]*' -o -name __pycache__ -o -name results \

@@ -1,14 +1,20 @@
 #!/usr/bin/env python3
-"""Fails if a file includes a header of a later folder, which rules out cycles between folders."""
+"""Usage: .ci/layers.py [ROOT]
+
+Fails if a file includes a header of a later layer, or if folders include each other in a cycle.
+"""
 
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# A folder may include itself, its subfolders and the folders before it.
+# A layer is a folder with its subfolders. It may include itself and the layers before it.
+# "topo/graph" stands for the files directly in topo/.
 LAYERS = """
     topo/text topo/graph topo/generate topo/formats topo/routing topo/analysis
     models/core models/wire models/port models/switch models/cc models/transport models/nic
@@ -18,29 +24,66 @@ LAYERS = """
 """.split()
 
 
-def layer_of(path: str) -> str:
-    top, second, *rest = path.split("/")
+class Include(NamedTuple):
+    source: PurePosixPath
+    line: int
+    header: PurePosixPath
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.line}: includes {self.header}"
+
+
+def layer_of(path: PurePosixPath) -> str:
+    top, second, *rest = path.parts
     return f"{top}/{second}" if rest else f"{top}/graph"
 
 
-def complaints() -> Iterator[str]:
-    sources = (path for top in ("topo", "models", "sim") for path in (ROOT / top).rglob("*.[ch]"))
-    for source in sorted(sources):
-        name = str(source.relative_to(ROOT))
-        if "node_modules" in source.parts:
+def sources_in(root: Path) -> list[PurePosixPath]:
+    found = (path for top in ("topo", "models", "sim") for path in (root / top).rglob("*.[ch]"))
+    paths = (PurePosixPath(path.relative_to(root)) for path in found)
+    return sorted(path for path in paths if "node_modules" not in path.parts)
+
+
+def includes_of(root: Path, source: PurePosixPath) -> Iterator[Include]:
+    for number, line in enumerate((root / source).read_text(encoding="utf-8").splitlines(), 1):
+        if header := re.match(r'\s*#\s*include\s+"([^"]*/[^"]*)"', line):
+            yield Include(source, number, PurePosixPath(header[1]))
+
+
+def cycles(includes: list[Include]) -> Iterator[str]:
+    """Describes each cycle between folders by one include for each of its steps."""
+    steps = {(each.source.parent, each.header.parent): each for each in reversed(includes)}
+    while True:
+        sorter: TopologicalSorter[PurePosixPath] = TopologicalSorter()
+        for folder, included in sorted(steps):
+            if folder != included:
+                sorter.add(included, folder)
+        try:
+            sorter.prepare()
+            return
+        except CycleError as error:
+            folders = error.args[1]
+        evidence = [f"\n  {steps.pop(step)}" for step in zip(folders, folders[1:], strict=False)]
+        yield f"a cycle of folders, {' -> '.join(map(str, folders))}:{''.join(evidence)}"
+
+
+def complaints(root: Path) -> Iterator[str]:
+    allowed_includes = []
+    for source in sources_in(root):
+        if layer_of(source) not in LAYERS:
+            yield f"{source}: add its folder to LAYERS in .ci/layers.py"
             continue
-        if layer_of(name) not in LAYERS:
-            yield f"{name}: add its folder to LAYERS in .ci/layers.py"
-            continue
-        allowed = LAYERS[: LAYERS.index(layer_of(name)) + 1]
-        for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), 1):
-            header = re.match(r'\s*#\s*include\s+"([^"]*/[^"]*\.h)"', line)
-            if header and layer_of(header[1]) not in allowed:
-                yield f"{name}:{number}: includes {header[1]}, which is in a later folder"
+        allowed = LAYERS[: LAYERS.index(layer_of(source)) + 1]
+        for include in includes_of(root, source):
+            if layer_of(include.header) in allowed:
+                allowed_includes.append(include)
+            else:
+                yield f"{include}, which is in a later layer"
+    yield from cycles(allowed_includes)
 
 
 def main() -> int:
-    found = list(complaints())
+    found = list(complaints(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT))
     for complaint in found:
         print(complaint, file=sys.stderr)
     return 1 if found else 0

@@ -6,7 +6,7 @@
 #include "sim/results/metrics.h"
 #include "sim/scenario/command.h"
 #include "sim/scenario/infiniband.h"
-#include "sim/scenario/operator/package.h"
+#include "sim/scenario/nic_package.h"
 #include "sim/scenario/stage.h"
 
 #include <stdio.h>

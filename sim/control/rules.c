@@ -2,7 +2,7 @@
 #include "sim/control/handlers.h"
 
 #include "sim/network/adapters.h"
-#include "sim/scenario/operator/placement.h"
+#include "sim/scenario/rule_placement.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "sim/network/adapters.h"
 
 #include "models/nic/sender.h"
-#include "sim/scenario/operator/placement.h"
-#include "sim/scenario/operator/rollout.h"
+#include "sim/scenario/rollout.h"
+#include "sim/scenario/rule_placement.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "models/nic/cordon.h"
 #include "models/rules/inspect.h"
 #include "sim/network/network.h"
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 typedef struct {
     CordonCost held;

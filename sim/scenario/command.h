@@ -2,7 +2,7 @@
  * command_list.h declares each, and sim/control carries them out. */
 #pragma once
 
-#include "sim/scenario/operator/rollout.h"
+#include "sim/scenario/rollout.h"
 
 typedef struct RowCursor RowCursor;
 

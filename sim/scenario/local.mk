@@ -1,38 +1,30 @@
 sim_libsim_a_SOURCES += \
 	%D%/auto_sizes.c \
 	%D%/auto_sizes.h \
+	%D%/cluster_config.c \
+	%D%/cluster_config.h \
 	%D%/command.c \
 	%D%/command.h \
 	%D%/command_list.h \
 	%D%/dependencies.c \
 	%D%/infiniband.c \
 	%D%/infiniband.h \
+	%D%/interface_binding.c \
+	%D%/interfaces.c \
 	%D%/intern.c \
 	%D%/intern.h \
+	%D%/inventory.c \
+	%D%/inventory.h \
 	%D%/job_reader.h \
 	%D%/keys.c \
 	%D%/keys.h \
-	%D%/operator/binding.c \
-	%D%/operator/cluster_config.c \
-	%D%/operator/cluster_config.h \
-	%D%/operator/interfaces.c \
-	%D%/operator/inventory.c \
-	%D%/operator/inventory.h \
-	%D%/operator/package.c \
-	%D%/operator/package.h \
-	%D%/operator/placement.c \
-	%D%/operator/placement.h \
-	%D%/operator/qos_keys.c \
-	%D%/operator/qos_keys.h \
-	%D%/operator/rollout.c \
-	%D%/operator/rollout.h \
-	%D%/operator/sonic.c \
-	%D%/operator/sonic.h \
-	%D%/operator/sonic_buffers.c \
-	%D%/operator/sonic_qos.c \
+	%D%/nic_package.c \
+	%D%/nic_package.h \
 	%D%/port_rules.c \
 	%D%/port_rules.h \
 	%D%/prepare_commands.c \
+	%D%/qos_keys.c \
+	%D%/qos_keys.h \
 	%D%/read_cc.c \
 	%D%/read_equipment.c \
 	%D%/read_flow_file.c \
@@ -49,6 +41,10 @@ sim_libsim_a_SOURCES += \
 	%D%/read_traffic.c \
 	%D%/read_workload.c \
 	%D%/readers.h \
+	%D%/rollout.c \
+	%D%/rollout.h \
+	%D%/rule_placement.c \
+	%D%/rule_placement.h \
 	%D%/scenario.c \
 	%D%/scenario.h \
 	%D%/schema/changes.c \
@@ -63,6 +59,10 @@ sim_libsim_a_SOURCES += \
 	%D%/sheet_columns.h \
 	%D%/sheet_flows.c \
 	%D%/sheet_flows.h \
+	%D%/sonic.c \
+	%D%/sonic.h \
+	%D%/sonic_buffers.c \
+	%D%/sonic_qos.c \
 	%D%/stage.c \
 	%D%/stage.h \
 	%D%/traffic_entry.h

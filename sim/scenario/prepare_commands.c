@@ -1,7 +1,7 @@
 /* The commands that need more checking than their keys give. */
 #include "sim/scenario/command.h"
 
-#include "sim/scenario/operator/placement.h"
+#include "sim/scenario/rule_placement.h"
 
 bool
 prepare_tos(Scenario *scenario, CommandArgs *args, PortId target, GError **error)

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "sim/document/settings.h"
+#include "sim/scenario/inventory.h"
 #include "sim/scenario/keys.h"
-#include "sim/scenario/operator/inventory.h"
-#include "sim/scenario/operator/qos_keys.h"
-#include "sim/scenario/operator/sonic.h"
+#include "sim/scenario/qos_keys.h"
+#include "sim/scenario/sonic.h"
 
 bool read_topology(Scenario *scenario, GError **error);
 bool read_live(Scenario *scenario, GError **error);

@@ -2,8 +2,8 @@
 
 #include "sim/scenario/infiniband.h"
 #include "sim/scenario/intern.h"
-#include "sim/scenario/operator/placement.h"
 #include "sim/scenario/readers.h"
+#include "sim/scenario/rule_placement.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>

@@ -1,7 +1,9 @@
 """Fixtures for tests of the built programs."""
 
+import functools
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -66,3 +68,19 @@ def require_program():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def preload(tmp_path_factory, source_root):
+    """Builds a C file of tests/system, and gives the environment that preloads it."""
+
+    @functools.cache
+    def build(name):
+        library = tmp_path_factory.mktemp("preload") / "library.so"
+        source = source_root / "tests/system" / name
+        command = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"]
+        subprocess.run(command, check=True)
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer}
+
+    return build

@@ -29,12 +29,6 @@ def command(at, node, cmd, **keys):
     return {"at": at, "node": node, "cmd": cmd, **keys}
 
 
-def passing(hicain, scenario, *expectations):
-    run = hicain.run(scenario | {"expect": list(expectations)})
-    assert run.status == 0, run.stdout + run.stderr
-    return run
-
-
 def findings(run):
     return "\n".join(run.summary["findings"])
 

@@ -15,6 +15,7 @@ SYSTEM_TESTS = \
 	%D%/test_infiniband.py \
 	%D%/test_jobs.py \
 	%D%/test_known_faults.py \
+	%D%/test_layers.py \
 	%D%/test_ns3_reference.py \
 	%D%/test_outcomes.py \
 	%D%/test_parallel.py \
@@ -46,6 +47,7 @@ EXTRA_DIST += $(SYSTEM_TESTS) $(LONG_TESTS) \
 	%D%/pytest_tap.py \
 	%D%/samples.py \
 	%D%/simulator.py \
+	%D%/thread_log.c \
 	%D%/vswitch.py
 
 TEST_EXTENSIONS = .py

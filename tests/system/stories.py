@@ -36,7 +36,11 @@ def sent(run, port):
     return [frame for frame in captured(run) if frame.port == port and frame.outbound]
 
 
-def assert_holds(hicain, scenario, *expectations):
-    run = hicain.run(scenario | {"expect": list(expectations)})
+def assert_holds(hicain, scenario, *expectations, options=(), **keywords):
+    """Runs a scenario, whose own expectations and those given must all hold."""
+    if expectations:
+        scenario = scenario | {"expect": [*scenario.get("expect", []), *expectations]}
+    run = hicain.run(scenario, *options, **keywords)
     assert run.status == 0, run.stdout + run.stderr
+    assert len(run.summary["expectations"]) >= len(expectations)
     return run

@@ -10,13 +10,13 @@ from ib_scenarios import (
     command,
     fabric,
     findings,
-    passing,
     random_scenario,
     star,
     tree,
     write,
 )
 from pcap import captured
+from stories import assert_holds
 from test_properties import check_flows, check_links_conserve, differing, read_ports, seeds
 
 ERF_HEADER_BYTES = 16
@@ -32,7 +32,7 @@ def test_a_miss_in_the_table_is_dropped_and_counted(hicain):
         command("1ms", "s0", "lft_add", dlid=2, port=2),
     ]
     scenario = star(3, traffic=[write("h0", ["h1", "h2"], "40KiB")], timeline=timeline)
-    passing(
+    assert_holds(
         hicain,
         scenario,
         "port(s0:1).drops_no_route == 10",
@@ -46,7 +46,7 @@ def test_a_miss_in_the_table_is_dropped_and_counted(hicain):
 def test_credits_fill_a_buffer_and_never_overflow_it(hicain, buffer):
     traffic = [write("h1..h8", "h0", "2MB")]
     scenario = star(9, switch={"lanes": {"buffer": f"{buffer}B"}}, traffic=traffic)
-    run = passing(hicain, scenario, "drops == 0", "flows_finished == 8")
+    run = assert_holds(hicain, scenario, "drops == 0", "flows_finished == 8")
     peak = max(int(queue["peak_ingress_bytes"]) for queue in run.rows("queues.csv"))
     assert buffer - 2 * 4160 < peak <= buffer
 
@@ -60,7 +60,7 @@ def test_a_timeout_that_falls_due_during_a_wait_for_credit_still_comes(hicain):
         traffic=[write("h0", "h1", "1KB", name="lost"), write("h0", "h2", "2MB", start="1us")],
         timeline=[command("0s", "h0", "drop_frames")],
     )
-    passing(hicain, scenario, "flow(lost).timeouts == 1", "flows_finished == 2")
+    assert_holds(hicain, scenario, "flow(lost).timeouts == 1", "flows_finished == 2")
 
 
 def data_lanes(run):
@@ -79,7 +79,7 @@ def test_each_port_maps_the_service_level_to_its_own_lane(hicain):
         overrides=[{"select": "s0:2", "lanes": {"sl_to_vl": [0] * 11 + [6] + [0] * 4}}],
         traffic=[write("h0", ["h1", "h2"], "1MB", sl=11)],
     )
-    run = passing(hicain, scenario, "flows_finished == 2", "drops == 0")
+    run = assert_holds(hicain, scenario, "flows_finished == 2", "drops == 0")
     assert data_lanes(run) == {"h0:1": 5, "s0:2": 6, "s0:3": 3}
 
 
@@ -90,7 +90,7 @@ def test_lane_15_drops_a_service_level_and_returns_its_credit(hicain):
         switch={"lanes": {"sl_to_vl": [0, 15] + [0] * 14}},
         traffic=[write("h0", "h1", "400KiB", sl=sl) for sl in (0, 1)],
     )
-    passing(hicain, scenario, "drops_service_level == 100", "flows_finished == 1")
+    assert_holds(hicain, scenario, "drops_service_level == 100", "flows_finished == 1")
     run = hicain.run(scenario | {"duration": "60s"})
     assert "sl_to_vl of s0:2 drops its service level" in findings(run)
 
@@ -124,7 +124,7 @@ def test_arbitration_shares_a_link(hicain, where, lanes, part):
     traffic = [write("h1", "h0", name="a", sl=0), write(other, "h0", name="b", sl=1)]
     scenario = star(3, duration="2ms", traffic=traffic, **{where: {"lanes": lanes}})
     rest = share("b", 1 - part) if part < 1 else "flow(b).goodput < 1Mbps during 200us..2ms"
-    passing(hicain, scenario, share("a", part), rest)
+    assert_holds(hicain, scenario, share("a", part), rest)
 
 
 def dumbbell(victim_sl, **keys):
@@ -142,7 +142,7 @@ def dumbbell(victim_sl, **keys):
 @pytest.mark.parametrize("lane", [0, 5])
 def test_a_slow_receiver_holds_up_its_lane_and_is_blamed(hicain, lane):
     scenario = dumbbell(0, switch={"lanes": {"sl_to_vl": [lane] * 16}})
-    run = passing(hicain, scenario, share("hog", 0.2), share("victim", 0.2), "drops == 0")
+    run = assert_holds(hicain, scenario, share("hog", 0.2), share("victim", 0.2), "drops == 0")
     rows = [row for row in run.rows("pauses.csv") if row["root_node"] == "slow"]
     assert {(int(row["priority"]), row["culprits"], row["victims"]) for row in rows} == {
         (each, "hog (x to slow)", "victim (y to idle)") for each in (0, lane)
@@ -150,12 +150,12 @@ def test_a_slow_receiver_holds_up_its_lane_and_is_blamed(hicain, lane):
 
 
 def test_a_blocked_lane_leaves_the_link_to_another(hicain):
-    passing(hicain, dumbbell(1), share("hog", 0.2), share("victim", 0.8), "drops == 0")
+    assert_holds(hicain, dumbbell(1), share("hog", 0.2), share("victim", 0.8), "drops == 0")
 
 
 def test_a_slow_link_is_the_root_of_its_pauses(hicain):
     scenario = dumbbell(0) | {"overrides": [{"select": "slow:1", "rate": "20Gbps"}]}
-    run = passing(hicain, scenario, share("victim", 0.2))
+    run = assert_holds(hicain, scenario, share("victim", 0.2))
     worst = max(run.rows("pauses.csv"), key=lambda row: float(row["paused_ns"]))
     assert (worst["root_node"], worst["root_port"], worst["victims"]) == (
         "b",
@@ -169,7 +169,9 @@ def test_smps_pass_a_lane_that_has_no_credit(hicain):
     """At 10 Mb/s the receiver returns a packet's credit every 3.3 ms."""
     scenario = dumbbell(0, subnet={"sweep_interval": "500us"})
     scenario["overrides"] = [{"select": "slow", "receive": "10Mbps"}]
-    run = passing(hicain, scenario, "sweeps == 4", "port(a:3).tx_frames == 0 during 400us..2ms")
+    run = assert_holds(
+        hicain, scenario, "sweeps == 4", "port(a:3).tx_frames == 0 during 400us..2ms"
+    )
     assert all(float(row["duration_ns"]) < 4000 for row in run.rows("subnet.csv")[-3:])
 
 
@@ -195,20 +197,20 @@ def test_cut_through_saves_all_but_the_head_at_each_switch(hicain, kind, wire_by
 def test_mlid_gives_each_source_its_own_way_up(hicain):
     """Four sources of one pod address one host by its four LIDs, and so cross all four roots."""
     traffic = [write("h0..h3", "h15", "100KB")]
-    run = passing(hicain, tree(3, subnet={"routing": "mlid"}, traffic=traffic), "drops == 0")
+    run = assert_holds(hicain, tree(3, subnet={"routing": "mlid"}, traffic=traffic), "drops == 0")
     assert len([port for port in data_lanes(run) if port.startswith("sw0_")]) == 4
 
 
 def test_a_ring_all_reduce_runs_at_line_rate(hicain):
     job = {"name": "sum", "ranks": "h*", "collective": "all_reduce", "size": "32MiB"}
     scenario = tree(subnet={"routing": "ftree"}, jobs=[job])
-    passing(hicain, scenario, f"job(sum).busbw ~= {PAYLOAD_GBPS:.2f}Gbps +- 2%", "drops == 0")
+    assert_holds(hicain, scenario, f"job(sum).busbw ~= {PAYLOAD_GBPS:.2f}Gbps +- 2%", "drops == 0")
 
 
 def test_the_ndr_cluster_runs_an_all_reduce(hicain, shared):
     file = shared / "data/infiniband/ibnetdiscover/ndr-cluster.txt"
     job = {"ranks": "*", "collective": "all_reduce", "algorithm": "tree", "size": "64KiB"}
-    run = passing(
+    run = assert_holds(
         hicain,
         {"topology": {"file": str(file)}, "jobs": [job]},
         "outcome == completed",
@@ -246,7 +248,7 @@ def test_a_moved_folder_reruns_without_the_topology_and_its_netlist(hicain):
     cables = "Box box\n  P1 -> MT23108 left P1\n  P2 -> MT23108 right P1\n"
     inputs = [hicain.write(netlist, "site/Box.ibnl"), hicain.write(cables, "site/site.topo")]
     traffic = [{"pattern": "shift", "size": "100KB"}]
-    run = passing(
+    run = assert_holds(
         hicain, {"topology": {"file": "site/site.topo"}, "traffic": traffic}, "flows_finished == 2"
     )
     for path in inputs:
@@ -286,7 +288,7 @@ def capture(hicain):
         timeline=[command("10us", "h2", "set_link_state", state="DOWN")],
         record={"pcap": ["h0"]},
     )
-    return passing(hicain, scenario, "outcome == completed")
+    return assert_holds(hicain, scenario, "outcome == completed")
 
 
 def test_tshark_decodes_smps_and_data(capture, require_program):

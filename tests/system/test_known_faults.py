@@ -4,16 +4,9 @@ import itertools
 import re
 
 import pytest
+from stories import assert_holds
 
 STAR = {"star": {"hosts": 3}}
-
-
-def passes(hicain, scenario):
-    """Runs a scenario that states its own expectations."""
-    run = hicain.run(scenario)
-    assert run.status == 0, run.stdout + run.stderr
-    assert run.summary["expectations"]
-    return run
 
 
 def findings(run):
@@ -34,7 +27,7 @@ def wide_incast(pfc):
 
 def test_a_wide_incast_drops_nothing_with_computed_headroom(hicain):
     expect = ["flows_finished == 1000", "pfc_pause_sent > 0", "drops == 0"]
-    passes(hicain, {**wide_incast({"headroom": "auto"}), "expect": expect})
+    assert_holds(hicain, {**wide_incast({"headroom": "auto"}), "expect": expect})
 
 
 def test_every_drop_names_its_switch_port_priority_and_cause(hicain):
@@ -47,7 +40,7 @@ def test_every_drop_names_its_switch_port_priority_and_cause(hicain):
 
 def test_a_pause_overtakes_the_frames_queued_on_its_link(hicain):
     # Each end of the link between the racks has a backlog to send while it must pause the other.
-    passes(
+    assert_holds(
         hicain,
         """
         topology: {two_rack: {hosts_per_rack: 4, isls: 1}}
@@ -99,12 +92,12 @@ def test_static_thresholds_beyond_the_buffer_are_warned_of(hicain):
 
 def test_dynamic_thresholds_keep_the_same_incast_lossless(hicain):
     expect = ["drops == 0", "pfc_pause_sent > 0", "flows_finished == 100"]
-    run = passes(hicain, {**hundred_to_one({"xoff": "auto"}), "expect": expect})
+    run = assert_holds(hicain, {**hundred_to_one({"xoff": "auto"}), "expect": expect})
     assert "lossless" not in findings(run)
 
 
 def test_pausing_a_host_after_its_last_flow_does_nothing(hicain):
-    passes(
+    assert_holds(
         hicain,
         """
         topology: {star: {hosts: 2}}
@@ -149,7 +142,7 @@ def test_one_lost_frame_is_recovered(hicain, loss, mode):
         "flow(f).delivered_bytes == 100KB",
         f"flow(f).fct ~= {timeouts}ms +- 50us",
     ]
-    passes(hicain, lossy(LOSSES[loss], mode, expect))
+    assert_holds(hicain, lossy(LOSSES[loss], mode, expect))
 
 
 @pytest.mark.parametrize("loss", ["last data", "last ack"])
@@ -165,7 +158,7 @@ def test_exhausted_retries_fail_the_flow_with_a_reason(hicain, loss):
 @pytest.mark.parametrize("cc", ["none", "dcqcn", "dctcp", "hpcc", "timely"])
 def test_sparse_acks_and_a_small_window_strand_no_flow(hicain, cc):
     sizes = [1, 1000, 7001, 19000, 21000, 39999, 205000]
-    passes(
+    assert_holds(
         hicain,
         {
             "topology": STAR,
@@ -181,7 +174,7 @@ def test_sparse_acks_and_a_small_window_strand_no_flow(hicain, cc):
 
 
 def test_both_ports_of_a_host_carry_traffic(hicain):
-    passes(
+    assert_holds(
         hicain,
         """
         topology:
@@ -219,7 +212,7 @@ def test_an_uncongested_flow_says_that_control_did_not_act(hicain, cc):
 
 
 def test_an_incast_without_a_pause_gives_peak_occupancy_against_xoff(hicain):
-    run = passes(
+    run = assert_holds(
         hicain,
         """
         topology: {star: {hosts: 256}}
@@ -235,7 +228,7 @@ def test_an_incast_without_a_pause_gives_peak_occupancy_against_xoff(hicain):
 
 def test_a_rate_that_contradicts_a_topology_file_shows_the_winner(hicain):
     hicain.write("3 1 2\n2\n0 2 25Gbps 1us 0\n1 2 25Gbps 1us 0\n", "topology.txt")
-    run = passes(
+    run = assert_holds(
         hicain,
         """
         topology: {file: topology.txt}
@@ -334,7 +327,7 @@ def test_zero_quanta_frames_do_not_keep_a_queue_shut(hicain):
         "storms_restored == 1 during 5.8ms..6.1ms",
         "queue(s0:1, 3).tx_rate ~= 5Gbps +- 1% during 6.1ms..12ms",
     ]
-    passes(hicain, watched(timeline, expect))
+    assert_holds(hicain, watched(timeline, expect))
 
 
 def test_a_lasting_storm_is_detected_once_for_each_queue(hicain):
@@ -346,7 +339,7 @@ def test_a_lasting_storm_is_detected_once_for_each_queue(hicain):
         "queue(s0:1, 3).drops > 0",
         "queue(s0:1, 4).drops > 0",
     ]
-    passes(hicain, watched(timeline, expect))
+    assert_holds(hicain, watched(timeline, expect))
 
 
 def test_a_queue_that_still_sends_is_no_storm(hicain):
@@ -354,4 +347,4 @@ def test_a_queue_that_still_sends_is_no_storm(hicain):
     pause = {"cmd": "send_pfc", "priorities": [3], "quanta": 17578}
     timeline = [{"at": "1ms", **pause, "repeat": {"every": "100us", "times": 100}}]
     expect = ["queue(s0:1, 3).paused_time ~= 9ms +- 0.1%", "storms_detected == 0", "drops == 0"]
-    passes(hicain, watched(timeline, expect))
+    assert_holds(hicain, watched(timeline, expect))

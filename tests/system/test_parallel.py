@@ -1,6 +1,8 @@
-"""One run on several threads, or on the ranks of an MPI job, gives one thread's bytes."""
+"""One run on several threads, or on several MPI processes, gives one thread's bytes."""
 
+import itertools
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -50,7 +52,7 @@ def assert_same(run, expected):
     assert everything(run) == everything(expected)
 
 
-class Job(Simulator):
+class MpiLaunch(Simulator):
     launch = ()
 
     def __call__(self, *arguments, env=None):
@@ -58,14 +60,14 @@ class Job(Simulator):
 
 
 @pytest.fixture
-def on_ranks(hicain, require_program):
+def on_processes(hicain, require_program):
     if "#define HAVE_MPI 1" not in built("config.h").read_text():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("built without MPI")
 
     def make(count):
-        job = Job(Path(require_program("mpirun")), hicain.folder)
-        job.launch = ("-n", count, hicain.path)
-        return job
+        mpirun = MpiLaunch(Path(require_program("mpirun")), hicain.folder)
+        mpirun.launch = ("-n", count, hicain.path)
+        return mpirun
 
     return make
 
@@ -81,22 +83,22 @@ def test_shipped_scenarios_on_threads(hicain, name):
 
 
 @pytest.mark.parametrize("name", some(VARIED, SHIPPED))
-def test_shipped_scenarios_on_ranks(hicain, on_ranks, name):
+def test_shipped_scenarios_on_processes(hicain, on_processes, name):
     expected = hicain.run(SCENARIOS / name, "--threads", 1)
-    assert_same(on_ranks(2).run(SCENARIOS / name), expected)
-    assert_same(on_ranks(3).run(SCENARIOS / name, "--shuffle", 1), expected)
+    assert_same(on_processes(2).run(SCENARIOS / name), expected)
+    assert_same(on_processes(3).run(SCENARIOS / name, "--shuffle", 1), expected)
 
 
 @pytest.mark.parametrize("make", [busy_scenario, random_scenario])
 @pytest.mark.parametrize("seed", some(range(1, 4), range(60)))
-def test_random_scenarios(hicain, on_ranks, make, seed):
+def test_random_scenarios(hicain, on_processes, make, seed):
     expected = hicain.run(make(seed), "--threads", 1, "--export", "ns3")
     options = ["--export", "ns3", "--shuffle", seed + 1]
     assert_same(hicain.run(make(seed), "--threads", 2 + seed % 2, *options), expected)
-    assert_same(on_ranks(2 + seed % 2).run(make(seed), *options), expected)
+    assert_same(on_processes(2 + seed % 2).run(make(seed), *options), expected)
 
 
-def test_a_command_sees_what_another_of_its_instant_started_on_another_rank(hicain, on_ranks):
+def test_a_command_sees_what_another_of_its_instant_started_elsewhere(hicain, on_processes):
     phases = dict.fromkeys(["cordon", "drain", "update", "reboot", "uncordon"], "1ms")
     update = str(SCENARIOS / "operator/files/update.k8s")
     scenario = {
@@ -111,17 +113,28 @@ def test_a_command_sees_what_another_of_its_instant_started_on_another_rank(hica
     }
     expected = hicain.run(scenario, "--threads", 1)
     assert expected.status == 0, expected.stderr
-    assert_same(on_ranks(2).run(scenario), expected)
+    assert_same(on_processes(2).run(scenario), expected)
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
-def test_ranks_that_talk_over_tcp(hicain, on_ranks, ranks):
-    assert_same(on_ranks(ranks).run(LARGE, env=mpi.OVER_TCP), hicain.run(LARGE, "--threads", 1))
+@pytest.mark.parametrize("processes", [2, 3])
+def test_processes_that_talk_over_tcp(hicain, on_processes, processes):
+    assert_same(
+        on_processes(processes).run(LARGE, env=mpi.OVER_TCP), hicain.run(LARGE, "--threads", 1)
+    )
 
 
 @pytest.mark.parametrize("threads", ["auto", 2, 8])
-def test_threads_that_come_and_go_change_nothing(hicain, threads):
-    assert_same(hicain.run(LARGE, "--threads", threads), hicain.run(LARGE, "--threads", 1))
+def test_threads_that_come_and_go_change_nothing(hicain, preload, threads):
+    env = preload("thread_log.c")
+    alone, run = (hicain.run(LARGE, "--threads", count, env=env) for count in (1, threads))
+    assert_same(run, alone)
+
+    # Threads ran, all of them ended, and others took over later in the run.
+    changes = re.findall("^thread (started|joined)$", run.stderr, re.M)
+    running = list(itertools.accumulate(1 if each == "started" else -1 for each in changes))
+    assert "thread started" not in alone.stderr
+    assert running.count(0) >= 2, run.stderr
+    assert max(running) < (8 if threads == "auto" else threads)
 
 
 @pytest.mark.long
@@ -141,23 +154,25 @@ def test_a_bad_number_of_threads_is_refused(hicain, threads):
     assert (run.status, "1 to 256" in run.stderr) == (2, True)
 
 
-def test_bad_input_is_told_once_by_a_job(on_ranks):
-    run = on_ranks(3).run({**LARGE, "sed": 1})
+def test_bad_input_is_told_once_under_mpi(on_processes):
+    run = on_processes(3).run({**LARGE, "sed": 1})
     assert (run.status, run.stderr.count("unknown key")) == (2, 1)
 
 
-def test_a_rank_with_another_scenario_ends_the_job(hicain, on_ranks):
-    job, scenario = on_ranks(1), hicain.write(LARGE)
-    outcome = job("run", scenario, "-o", "out", ":", *job.launch, "run", scenario, "--seed", 2)
+def test_a_process_with_another_scenario_ends_the_run(hicain, on_processes):
+    mpirun, scenario = on_processes(1), hicain.write(LARGE)
+    outcome = mpirun(
+        "run", scenario, "-o", "out", ":", *mpirun.launch, "run", scenario, "--seed", 2
+    )
     assert outcome.status == 2
     assert "rank 1, on " in outcome.stderr
     assert not (hicain.folder / "out/summary.json").exists()
 
 
-def test_a_rank_that_dies_ends_the_job(hicain, on_ranks):
-    job = on_ranks(2)
+def test_a_process_that_dies_ends_the_run(hicain, on_processes):
+    mpirun = on_processes(2)
     scenario = hicain.write({**LARGE, "traffic": [{"pattern": "permutation", "size": "100GB"}]})
-    command = [job.path, *map(str, job.launch), "run", scenario, "-o", "out"]
+    command = [mpirun.path, *map(str, mpirun.launch), "run", scenario, "-o", "out"]
     with subprocess.Popen(
         command,
         cwd=hicain.folder,
@@ -169,8 +184,8 @@ def test_a_rank_that_dies_ends_the_job(hicain, on_ranks):
         try:
             wait_until((hicain.folder / "out").exists, "the run to start")
             children = Path(f"/proc/{launcher.pid}/task").glob("*/children")
-            ranks = [int(pid) for path in children for pid in path.read_text().split()]
-            os.kill(max(ranks), signal.SIGKILL)
+            processes = [int(pid) for path in children for pid in path.read_text().split()]
+            os.kill(max(processes), signal.SIGKILL)
             stderr = launcher.communicate(timeout=HANG_SECONDS)[1]
         finally:
             launcher.terminate()

@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from ib_scenarios import command, fabric, findings, passing, star, tree, write
+from ib_scenarios import command, fabric, findings, star, tree, write
 from ibsim import simulated_fabric
+from stories import assert_holds
 
 EVERY_PAIR = [{"pattern": "all_to_all", "size": "8KB"}]
 
@@ -50,14 +51,14 @@ def test_the_tables_are_those_that_route_computes(hicain, engine, manager):
     scenario = tree(
         3, subnet=subnet, traffic=EVERY_PAIR, timeline=[command("0s", "sw*", "lft_dump")]
     )
-    run = passing(hicain, scenario, "flows_finished == 240", "drops == 0")
+    run = assert_holds(hicain, scenario, "flows_finished == 240", "drops == 0")
     assert hicain("route", "scenario.yaml", "--engine", engine, "--dump", "dump").status == 0
     assert installed(run) == dumped(hicain.folder / "dump/opensm-lfts.dump")
 
 
 def test_smps_are_as_many_as_the_subnet_needs(hicain):
     """70 hosts and a switch have 71 LIDs, in two blocks, and 140 ports on cables."""
-    run = passing(hicain, star(70, traffic=[write("h0", "h1", "1B")]), "sweeps == 1")
+    run = assert_holds(hicain, star(70, traffic=[write("h0", "h1", "1B")]), "sweeps == 1")
     assert {phase["phase"]: phase["smps"] for phase in run.summary["subnet"]["phases"]} == {
         # NodeInfo of each node, SwitchInfo, and PortInfo of each port and of the switch's port 0.
         "discovery": 71 + 1 + 141,
@@ -84,7 +85,7 @@ def test_the_subnet_comes_up_over_lossy_links(hicain, seed):
     scenario = tree(seed=seed, traffic=later("1us"))
     scenario["link"] |= {"loss": "4%"}
     scenario["timeline"] = [command("0s", "sw*", "set_link_loss", port="all", loss="0%")]
-    run = passing(hicain, scenario, "flows_finished == 56", "drops == 0", "smps_lost > 0")
+    run = assert_holds(hicain, scenario, "flows_finished == 56", "drops == 0", "smps_lost > 0")
     assert total(run, "timeouts") == sum(int(port["smps_lost"]) for port in run.rows("ports.csv"))
 
 
@@ -95,7 +96,7 @@ def test_an_smp_is_sent_again_three_times(hicain, lost, sweeps):
         link("1us", "h1", 1, "DOWN"),
     ]
     traffic = [write("h2", "h7", "1MB", start="8ms")]
-    run = passing(
+    run = assert_holds(
         hicain, tree(traffic=traffic, timeline=timeline), "flows_finished == 1", "drops == 0"
     )
     assert total(run, "timeouts") == lost
@@ -107,7 +108,7 @@ def test_a_trap_repeats_until_it_is_repressed(hicain, lost):
     timeline = [link("1us", "h2", 1, "DOWN")]
     timeline += [command("0s", "h0", "drop_frames", kind="smp")] * lost
     scenario = star(3, traffic=[write("h0", "h1", "1B", start="9ms")], timeline=timeline)
-    passing(hicain, scenario, f"traps == {1 + lost}")
+    assert_holds(hicain, scenario, f"traps == {1 + lost}")
 
 
 def test_without_traps_the_next_sweep_finds_the_failure(hicain):
@@ -116,7 +117,7 @@ def test_without_traps_the_next_sweep_finds_the_failure(hicain):
         traffic=later("2500us"),
         timeline=[link("1500us", "sw1_1", 4, "DOWN")],
     )
-    run = passing(hicain, scenario, "traps == 0", "flows_finished == 56", "drops == 0")
+    run = assert_holds(hicain, scenario, "traps == 0", "flows_finished == 56", "drops == 0")
     assert causes(run) == ["power_on", "periodic", "periodic", "periodic"]
     polls = [row for row in run.rows("subnet.csv") if row["phase"] == "poll"]
     assert [(float(row["start_ns"]), row["smps"]) for row in polls] == [(1e6, "6"), (2e6, "6")]
@@ -148,12 +149,12 @@ def test_all_hosts_reach_each_other_after_an_outage(hicain, how, engine, outage)
     scenario = tree(
         subnet={"routing": engine, **how}, traffic=later("9ms"), timeline=OUTAGES[outage]
     )
-    passing(hicain, scenario, "flows_finished == 56", "drops == 0")
+    assert_holds(hicain, scenario, "flows_finished == 56", "drops == 0")
 
 
 def test_a_link_that_comes_back_is_used_again(hicain):
     scenario = tree(traffic=later("2ms"), timeline=OUTAGES["uplink"])
-    passing(hicain, scenario, "port(sw1_1:4).tx_frames > 0", "drops == 0")
+    assert_holds(hicain, scenario, "port(sw1_1:4).tx_frames > 0", "drops == 0")
 
 
 def test_opensms_tables_carry_traffic(hicain, require_program):
@@ -178,14 +179,14 @@ def test_opensms_tables_carry_traffic(hicain, require_program):
         )
     timeline = [command("0s", "sw*", "lft_dump")]
     scenario = tree(subnet={"tables": "opensm-lfts.dump"}, traffic=EVERY_PAIR, timeline=timeline)
-    run = passing(hicain, scenario, "flows_finished == 56", "drops == 0")
+    run = assert_holds(hicain, scenario, "flows_finished == 56", "drops == 0")
     assert installed(run) == dumped(hicain.folder / "opensm-lfts.dump")
 
 
 def test_two_planes_are_two_subnets(hicain):
     links = [[f"{host}:{port}", plane] for host in "xy" for port, plane in ((1, "a"), (2, "b"))]
     planes = {"hosts": ["x", "y"], "switches": ["a", "b"], "links": links}
-    run = passing(
+    run = assert_holds(
         hicain, fabric(planes, traffic=[write("x", "y", "1MB", qps=2)]), "flows_finished == 1"
     )
     assert "2 subnets" in findings(run)
@@ -223,7 +224,7 @@ def test_a_sweep_that_will_help_is_waited_for(hicain):
         traffic=[write("h2", "h5", "1MB", start="61ms")],
         timeline=[command("1us", "h2", "flap_link", duration="60ms")],
     )
-    run = passing(hicain, scenario, "flows_finished == 1", "end > 100ms")
+    run = assert_holds(hicain, scenario, "flows_finished == 1", "end > 100ms")
     assert "but sw1_1 has 1 links down" in findings(run)
 
 

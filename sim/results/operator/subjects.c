@@ -2,7 +2,7 @@
 
 #include "models/rules/table.h"
 #include "sim/results/operator/updates.h"
-#include "sim/scenario/operator/placement.h"
+#include "sim/scenario/rule_placement.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>

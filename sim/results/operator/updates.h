@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/results/results.h"
-#include "sim/scenario/operator/rollout.h"
+#include "sim/scenario/rollout.h"
 
 /* As the condition `Updated` of an EthernetNodeConfig has it. */
 typedef struct {

@@ -4,7 +4,6 @@ import json
 import os
 import resource
 import subprocess
-from pathlib import Path
 
 import pytest
 from samples import INCAST
@@ -86,59 +85,46 @@ def test_a_sweep_goes_on_without_the_points_that_do_not_fit(plain):
     assert "ran out of memory" in points[1]["reason"]
 
 
-@pytest.fixture(scope="session")
-def scarcity_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("scarcity") / "scarcity.so"
-    source = Path(__file__).with_name("scarcity.c")
-    build = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"]
-    subprocess.run(build, check=True)
-    return library
-
-
 CGROUPS = {
     "v1": ("4:memory:/a/b\n0::/\n", "memory/a/memory.memsw.limit_in_bytes"),
     "v2": ("0::/a/b\n", "a/memory.max"),
 }
 
 
-def in_cgroup(hicain, library, version, limit, command):
+def in_cgroup(hicain, preload, version, limit, command):
     membership, file = CGROUPS[version]
     hicain.write(membership, "root/proc/self/cgroup")
     hicain.write("max\n", "root/sys/fs/cgroup/a/b/memory.max")
     hicain.write("0\n", "root/sys/fs/cgroup/a/memory.swap.max")
     hicain.write(f"{limit}\n", f"root/sys/fs/cgroup/{file}")
-    env = {
-        "LD_PRELOAD": str(library),
-        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-        "SCARCITY_ROOT": str(hicain.folder / "root"),
-    }
+    env = preload("files/scarcity.c") | {"SCARCITY_ROOT": str(hicain.folder / "root")}
     return attempt(hicain, command, env=env)
 
 
 @pytest.mark.parametrize("version", CGROUPS)
-def test_the_limit_of_a_cgroup_above_counts(hicain, scarcity_library, version):
+def test_the_limit_of_a_cgroup_above_counts(hicain, preload, version):
     hicain.write(ALL_TO_ALL % 22, "big.yaml")
-    outcome = in_cgroup(hicain, scarcity_library, version, 300 * MIB, "run big.yaml")
+    outcome = in_cgroup(hicain, preload, version, 300 * MIB, "run big.yaml")
     assert outcome.returncode == 4
     assert "not enough memory: " in outcome.stderr
     assert "its cgroup allows 300 MiB" in outcome.stderr
 
 
-def test_a_run_that_grows_ends_before_the_kernel_would_end_it(plain, scarcity_library):
+def test_a_run_that_grows_ends_before_the_kernel_would_end_it(plain, preload):
     plain.write(DUMPS % 5000 + "record: {reply_bytes: unlimited}\n", "big.yaml")
-    outcome = in_cgroup(plain, scarcity_library, "v2", 64 * MIB, "run big.yaml")
+    outcome = in_cgroup(plain, preload, "v2", 64 * MIB, "run big.yaml")
     assert outcome.returncode == 4
     assert "ran out of memory, of which its cgroup allows 64 MiB" in outcome.stderr
 
 
-def test_a_point_that_others_crowd_out_is_run_again_alone(plain, scarcity_library):
+def test_a_point_that_others_crowd_out_is_run_again_alone(plain, preload):
     plain.write(ALL_TO_ALL % 4, "a.yaml")
     # Other processes have filled the cgroup, and go on doing so.
     plain.write(f"anon {500 * MIB}\n", "root/sys/fs/cgroup/a/memory.stat")
     command = "sweep a.yaml --vary topology.fat_tree.k=12,4 -o out%d --jobs %d"
     endings = []
     for jobs in (1, 2):
-        outcome = in_cgroup(plain, scarcity_library, "v2", 512 * MIB, command % (jobs, jobs))
+        outcome = in_cgroup(plain, preload, "v2", 512 * MIB, command % (jobs, jobs))
         assert outcome.returncode == 4
         assert "1 completed" in outcome.stdout
         endings.append(outcome.stderr.count("ran out of memory, of which its cgroup"))

@@ -50,7 +50,7 @@ COMMANDS = {
         "route b-ib.yaml --engine minhop --dump out",
     ),
     "live": ("", "run a.yaml -o out", f"{LIVE} -o out"),
-    "replay": (f"{LIVE} --record tape", "run a.yaml -o out", "replay tape -o out"),
+    "replay": (f"{LIVE} --record recording", "run a.yaml -o out", "replay recording -o out"),
 }
 # These add whole files to what is there, and go on from it.
 GROWING = {
@@ -127,24 +127,10 @@ def scene(request, hicain):
     return scene
 
 
-@pytest.fixture(scope="session")
-def mishap_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("mishap") / "mishap.so"
-    source = Path(__file__).with_name("mishap.c")
-    build = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"]
-    subprocess.run(build, check=True)
-    return library
-
-
-def mishaps(hicain, scene, library, kind, every_step):
+def mishaps(hicain, scene, preload, kind, every_step):
     """The outcome with each step gone wrong in turn, or with steps that lie ever further apart."""
     sign = hicain.folder / "sign"
-    env = {
-        "LD_PRELOAD": str(library),
-        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-        "MISHAP": kind,
-        "MISHAP_SIGN": str(sign),
-    }
+    env = preload("files/mishap.c") | {"MISHAP": kind, "MISHAP_SIGN": str(sign)}
     for count in itertools.count(1):
         step = count if every_step else count * (count - 1) // 2 + 1
         outcome = attempt(hicain, scene.command, env={**env, "MISHAP_STEP": str(step)})
@@ -162,8 +148,8 @@ THOROUGHNESS = pytest.mark.parametrize(
 
 
 @THOROUGHNESS
-def test_a_disk_that_fills_at_any_step(hicain, scene, mishap_library, every_step):
-    for outcome in mishaps(hicain, scene, mishap_library, "full", every_step):
+def test_a_disk_that_fills_at_any_step(hicain, scene, preload, every_step):
+    for outcome in mishaps(hicain, scene, preload, "full", every_step):
         assert outcome.returncode == 4
         assert "No space left on device" in outcome.stderr
         scene.assert_unharmed()
@@ -171,8 +157,8 @@ def test_a_disk_that_fills_at_any_step(hicain, scene, mishap_library, every_step
 
 
 @THOROUGHNESS
-def test_a_kill_at_any_step(hicain, scene, mishap_library, every_step):
-    for outcome in mishaps(hicain, scene, mishap_library, "kill", every_step):
+def test_a_kill_at_any_step(hicain, scene, preload, every_step):
+    for outcome in mishaps(hicain, scene, preload, "kill", every_step):
         assert outcome.returncode == -signal.SIGKILL or scene.name == "sweep"
         left = visible(scene.out)
         if scene.name in GROWING:
@@ -257,10 +243,10 @@ def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(hicain):
 
 def test_a_recording_that_cannot_start_spares_the_earlier_one(hicain):
     hicain.write(INPUTS["live.yaml"], "live.yaml")
-    assert attempt(hicain, f"{LIVE} --record tape").returncode == 0
-    earlier = (hicain.folder / "tape").read_bytes()
-    assert attempt(hicain, f"{LIVE} --record tape", preexec_fn=no_room).returncode == 4
-    assert [path.read_bytes() for path in hicain.folder.glob("tape*")] == [earlier]
+    assert attempt(hicain, f"{LIVE} --record recording").returncode == 0
+    earlier = (hicain.folder / "recording").read_bytes()
+    assert attempt(hicain, f"{LIVE} --record recording", preexec_fn=no_room).returncode == 4
+    assert [path.read_bytes() for path in hicain.folder.glob("recording*")] == [earlier]
 
 
 @pytest.mark.parametrize("earlier", ["a.yaml", "a-study.yaml", "a-study.yaml --set seeds=1..2"])

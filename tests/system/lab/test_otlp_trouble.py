@@ -2,10 +2,7 @@
 
 import email.utils
 import json
-import os
-import subprocess
 import time
-from pathlib import Path
 
 import frames
 import pytest
@@ -141,15 +138,11 @@ def test_a_request_times_out(collector, lab, variable):
     assert "timed out" in wait_until(lambda: warnings(switch))[0].lower()
 
 
-def test_a_name_server_that_never_answers_holds_up_nothing(lab, tmp_path):
-    library = tmp_path / "stuck_resolver.so"
-    source = Path(__file__).with_name("stuck_resolver.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+def test_a_name_server_that_never_answers_holds_up_nothing(lab, preload):
     switch = start(
         lab,
         "http://collector.invalid",
-        LD_PRELOAD=str(library),
-        ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        **preload("lab/stuck_resolver.c"),
         OTEL_EXPORTER_OTLP_TIMEOUT="50",
         no_proxy="*",
     )

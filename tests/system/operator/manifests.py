@@ -39,11 +39,6 @@ def flow(source="h1", **keys):
     return {"from": source, "to": "h0", "size": "10KB", "mtu": 1000, **keys}
 
 
-def passed(run):
-    assert run.status == 0, run.stdout + run.stderr
-    return run
-
-
 def findings(run):
     return "\n".join(run.summary["findings"])
 

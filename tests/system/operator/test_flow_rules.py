@@ -10,7 +10,6 @@ from manifests import (
     flow,
     item,
     node_rules,
-    passed,
     refusal,
     resource,
     rule,
@@ -18,6 +17,7 @@ from manifests import (
     stream,
 )
 from pcap import captured
+from stories import assert_holds
 
 ANY = [item("ETH")]
 DROP = action("DROP")
@@ -80,7 +80,7 @@ def test_priorities_and_passthru_decide_among_rules(hicain):
         rule(ANY, action("COUNT"), action("PASSTHRU"), priority=0),
         rule(ANY, DROP, priority=5),
     )
-    run = passed(hicain.run(ruled(hicain, rules)))
+    run = assert_holds(hicain, ruled(hicain, rules))
 
     assert hits(run) == {"h0/3": 30, "h0/1": 10, "h0/2": 10, "h0/0": 20, "h0/4": 0}
     assert deliveries(run) == {("pf", "0", ""): 10, ("vf1", "4", ""): 10, ("vf1", "4", "9"): 10}
@@ -103,7 +103,7 @@ def test_a_cluster_rule_breaks_down_by_its_selector(hicain, selector, pods):
     ]
     places = {"a": ("h0", "vf1"), "b": ("h0", "vf2"), "c": ("h2", "vf7")}
     config = cluster_rules("steer", selector, rule(ANY, TO_NET1))
-    run = passed(hicain.run(ruled(hicain, config, overrides=overrides)))
+    run = assert_holds(hicain, ruled(hicain, config, overrides=overrides))
 
     assert {row["pod"]: (row["node"], row["function"]) for row in run.rows("rules.csv")} == {
         name: places[name] for name in pods
@@ -118,7 +118,7 @@ def test_a_frame_goes_to_the_pod_that_it_is_addressed_to(hicain):
     ]
     traffic = [flow(interface="client/net1", to_interface="b"), flow("h2")]
     expect = ["function(h0, b/net1).frames == 10", "function(h0, vf1).frames == 0"]
-    run = passed(hicain.run(star(overrides=overrides, traffic=traffic, expect=expect)))
+    run = assert_holds(hicain, star(overrides=overrides, traffic=traffic, expect=expect))
 
     assert deliveries(run) == {("pf", "0", ""): 10, ("vf2", "0", ""): 10}
     assert deliveries(run, "h1") == {("vf5", "0", ""): 10}
@@ -145,7 +145,7 @@ def test_set_dscp_moves_traffic_into_the_lossless_class(hicain, node, port, dire
     remark = rule(ANY, action("SET_IPV4_DSCP", dscp=26), **{direction: 1})
     config = node_rules(node, {**remark, "portID": port})
     scenario = ruled(hicain, config, traffic=[flow(tos=2)], record={"pcap": ["h0"]})
-    run = passed(hicain.run(scenario))
+    run = assert_holds(hicain, scenario)
     data = [frame.ip for frame in captured(run) if not frame.outbound]
 
     assert {(ip[1], checksum(ip[:20])) for ip in data} == {(106, 0)}
@@ -161,7 +161,7 @@ def test_a_switch_rule_sets_the_pcp_or_the_queue(hicain):
         {**rule(ANY, action("QUEUE", index=2)), "portId": 2},
     )
     traffic = [flow("h1..h2", transport="udp", vlan=4)]
-    run = passed(hicain.run(ruled(hicain, config, traffic=traffic, record={"pcap": ["h0"]})))
+    run = assert_holds(hicain, ruled(hicain, config, traffic=traffic, record={"pcap": ["h0"]}))
 
     assert {(frame.data[11], frame.priority) for frame in captured(run)} == {(2, 5), (3, 3)}
     assert column(run, "queues.csv", "priority", node="s0", tx_frames="10") == ["2", "5"]
@@ -175,7 +175,7 @@ def test_the_timeline_adds_and_removes_rules(hicain):
         {"at": "1.5ms", "node": "s0:1", "cmd": "rule_del", "name": "block"},
     ]
     expect = ["rule(block, s0).hits == 10 during 1ms..1.5ms", "drops == 10"]
-    run = passed(hicain.run(star(traffic=traffic, timeline=timeline, expect=expect)))
+    run = assert_holds(hicain, star(traffic=traffic, timeline=timeline, expect=expect))
 
     assert column(run, "flows.csv", "delivered_bytes") == ["10000", "0", "10000"]
     assert column(run, "rules.csv", "status") == ["removed"]

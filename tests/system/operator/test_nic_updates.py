@@ -13,13 +13,13 @@ from manifests import (
     flow,
     item,
     node_rules,
-    passed,
     refusal,
     resource,
     rule,
     star,
     stream,
 )
+from stories import assert_holds
 
 FIRMWARE = b'version: "4.40"\ntos: 74\n'
 DDP = b"name: comms\nversion: 1.3.45.0\nprotocols: [ETH, IPV4, UDP]\n"
@@ -60,7 +60,7 @@ def last(run, name):
 def test_hosts_take_turns_through_the_phases(hicain):
     entry = update(hicain, config(hicain, nodeSelectors={"role": "oss"}))
     overrides = [{"select": "h1..h2", "labels": {"role": "oss"}}]
-    run = passed(hicain.run(star(overrides=overrides, timeline=[entry])))
+    run = assert_holds(hicain, star(overrides=overrides, timeline=[entry]))
 
     assert history(run, "h0") == [(0, "idle", "NotRequested")]
     assert history(run, "h2")[1:] == [
@@ -95,7 +95,7 @@ def test_a_cordon_holds_messages_to_and_from_the_host(hicain):
         flow(start="20ms", tos=34),
     ]
     scenario = star(traffic=traffic, timeline=[update(hicain, config(hicain, **ONLY_H1))])
-    run = passed(hicain.run(scenario))
+    run = assert_holds(hicain, scenario)
 
     assert [float(ns) / 1e6 for ns in column(run, "flows.csv", "start_ns")] == [0.5, 16, 16, 6, 20]
     assert [float(ns) / 1e6 for ns in column(run, "flows.csv", "cordon_ns")] == [0, 14, 10, 0, 0]
@@ -134,7 +134,7 @@ def test_new_congestion_control_starts_on_running_connections(hicain, cc):
         record={"flows": ["flow0"]},
         expect=["pfc_pause_sent > 0 during 0s..300us", "pfc_pause_sent == 0 during 2.5ms..3ms"],
     )
-    passed(hicain.run(scenario))
+    assert_holds(hicain, scenario)
 
 
 def test_a_job_goes_on_after_each_host_is_updated(hicain):
@@ -143,14 +143,14 @@ def test_a_job_goes_on_after_each_host_is_updated(hicain):
     expect = ["job(*).time > 45ms", "drops == 0", "host(*).updates == 1"]
     scenario = star(jobs=[job], timeline=[entry], expect=expect)
 
-    assert hicain.run(scenario, "--shuffle", 3).files() == passed(hicain.run(scenario)).files()
+    assert hicain.run(scenario, "--shuffle", 3).files() == assert_holds(hicain, scenario).files()
 
 
 @pytest.mark.parametrize("corrupted", [b"version: 9\n", b"\x1f\x8b\x08\x00\xff"])
 def test_a_bad_checksum_leaves_the_host_as_it_was(hicain, corrupted):
     entry = update(hicain, config(hicain, ddp=DDP))
     hicain.write(corrupted, "deploy/c.fw")
-    run = passed(hicain.run(star(traffic=[flow(start="2ms")], timeline=[entry])))
+    run = assert_holds(hicain, star(traffic=[flow(start="2ms")], timeline=[entry]))
 
     assert history(run, "h1")[1:] == [(1, "refused", "Failed")]
     assert sha1(corrupted) in last(run, "message")["h1"]
@@ -172,7 +172,7 @@ def test_the_map_judges_the_pair_that_the_device_would_have(hicain):
         update(hicain, config(hicain, "again", **ONLY_H1), at="4ms"),
     ]
     overrides = [{"select": "h1", "devices": {"firmware": "4.20", "driver": "1.9.11"}}]
-    run = passed(hicain.run(star(2, overrides=overrides, timeline=timeline[::-1])))
+    run = assert_holds(hicain, star(2, overrides=overrides, timeline=timeline[::-1]))
 
     def endings(node):
         return [step[:2] for step in history(run, node) if step[2] in ("Failed", "Succeeded")]
@@ -195,7 +195,7 @@ def test_a_device_selector_updates_one_of_two_adapters(hicain):
         "traffic": [flow(port=port, start="20ms") for port in (0, 1)],
         "timeline": [update(hicain, *configs)],
     }
-    run = passed(hicain.run(scenario))
+    run = assert_holds(hicain, scenario)
 
     assert column(run, "flows.csv", "tos") == ["106", "74"]
     assert last(run, "firmware") == {"h0": "unknown", "h1": "unknown; 4.40"}
@@ -275,7 +275,7 @@ def test_nothing_is_fetched_unless_allowed(hicain, server):
     url = f"{server.url}/moved"
 
     assert "--allow-fetch" in refusal(hicain, fetching(hicain, url))
-    run = passed(hicain.run(fetching(hicain, url, packages={url: "deploy/c.fw"})))
+    run = assert_holds(hicain, fetching(hicain, url, packages={url: "deploy/c.fw"}))
     assert last(run, "firmware")["h1"] == "4.40"
     assert server.requests == []
 
@@ -285,13 +285,13 @@ def test_nothing_is_fetched_unless_allowed(hicain, server):
 )
 def test_a_package_is_fetched_once_and_the_results_rerun_without_it(hicain, server, study):
     scenario = {**fetching(hicain, f"{server.url}/moved"), **study}
-    run = passed(hicain.run(scenario, "--allow-fetch", env=DIRECT))
+    run = assert_holds(hicain, scenario, options=["--allow-fetch"], env=DIRECT)
     before = run.files()
     moved = run.folder.rename(hicain.folder / "moved")
     shutil.rmtree(hicain.folder / "deploy")
 
     assert any(b"Succeeded" in data for name, data in before.items() if "updates.csv" in name)
-    assert passed(hicain.run(moved / "scenario.yaml")).files() == before
+    assert assert_holds(hicain, moved / "scenario.yaml").files() == before
     assert server.requests == ["/moved", "/fw.tar.gz?v=1"]
 
 

@@ -3,13 +3,13 @@
 import shutil
 
 import pytest
-from manifests import passed
+from stories import assert_holds
 
 
 @pytest.mark.parametrize("name", ["tos", "sonic", "flow-rules", "nic-updates"])
 def test_results_rerun_after_a_move_in_any_order_of_nodes(hicain, source_root, name):
     copy = shutil.copytree(source_root / "scenarios/operator", hicain.folder / "copy")
-    run = passed(hicain.run(copy / f"{name}.yaml"))
+    run = assert_holds(hicain, copy / f"{name}.yaml")
     before = run.files()
     moved = run.folder.rename(hicain.folder / "moved")
     copy.rename(hicain.folder / "gone")

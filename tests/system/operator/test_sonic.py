@@ -4,7 +4,8 @@ import copy
 import json
 
 import pytest
-from manifests import column, findings, flow, passed, refusal, star
+from manifests import column, findings, flow, refusal, star
+from stories import assert_holds
 
 PORTS = [f"Ethernet{4 * n}" for n in range(4)]
 ALL = ",".join(PORTS)
@@ -83,7 +84,7 @@ def test_dscp_3_is_lossless_with_the_samples(hicain, samples):
     scenario = star(
         9, switch={"sonic": samples}, host=host, traffic=traffic, link={"length": "40m"}
     )
-    run = passed(hicain.run(scenario))
+    run = assert_holds(hicain, scenario)
 
     assert check(hicain, scenario)[0] == 0
     assert run.summary["drops"] == 0
@@ -97,7 +98,7 @@ def test_dscp_3_is_lossless_with_the_samples(hicain, samples):
 def test_each_sample_loads_alone(hicain, samples):
     assert len(samples) == 2
     for sample in samples:
-        passed(hicain.run(star(switch={"sonic": sample}, traffic=[flow()])))
+        assert_holds(hicain, star(switch={"sonic": sample}, traffic=[flow()]))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ def test_headroom_is_sonics(hicain, with_tables, rate, length, chip, expected):
     if chip:
         changes["ASIC_TABLE"] = {"MELLANOX-SPECTRUM-4": {"cell_size": chip, "mac_phy_delay": "0.8"}}
     link = {"rate": rate, "length": length}
-    run = passed(hicain.run(with_tables(changes, [], overrides=[{"select": "s0:0", **link}])))
+    run = assert_holds(hicain, with_tables(changes, [], overrides=[{"select": "s0:0", **link}]))
 
     assert column(run, "ports.csv", "headroom_bytes", node="s0", port="0") == [str(expected)]
     assert "of headroom" not in findings(run)
@@ -134,7 +135,7 @@ def test_a_given_profile_wins_over_the_formula(hicain, with_tables):
         "BUFFER_PROFILE": {"p": {"size": "110000", "xoff": "100000", "static_th": "50000"}},
         "BUFFER_PG": {f"{ALL}|3-4": {"profile": "p"}},
     }
-    run = passed(hicain.run(with_tables(changes)))
+    run = assert_holds(hicain, with_tables(changes))
 
     assert set(column(run, "ports.csv", "headroom_bytes", node="s0")) == {"100000"}
     assert 60000 < peak(run, "peak_ingress_bytes", 1, 3) < 100000
@@ -207,7 +208,7 @@ def test_dwrr_weights_share_a_port_and_strict_goes_first(hicain, with_tables):
         f"queue(s0:0, {queue}).tx_rate ~= {rate}Gbps +- 1% during 100us..400us"
         for queue, rate in ((1, 20), (2, 30), (5, 50))
     ]
-    passed(hicain.run(with_tables(changes, traffic, duration="400us", expect=expect)))
+    assert_holds(hicain, with_tables(changes, traffic, duration="400us", expect=expect))
 
 
 @pytest.mark.parametrize(
@@ -236,7 +237,7 @@ def test_the_watchdog_watches_the_priorities_named(hicain, with_tables, watched,
     }
     storm = {"at": 0, "node": "h0", "cmd": "pause_storm", "priorities": [3], "duration": "3ms"}
     expect = [f"storms_detected == {storms}", "storms_detected == 0 during 0s..1.9ms"]
-    passed(hicain.run(with_tables(changes, [], timeline=[storm], expect=expect)))
+    assert_holds(hicain, with_tables(changes, [], timeline=[storm], expect=expect))
 
 
 @pytest.mark.parametrize(
@@ -257,7 +258,7 @@ def test_ports_are_taken_in_numeric_order_unless_mapped(
     hicain, with_tables, changes, mapping, expected
 ):
     overrides = [{"select": "s0", "sonic_ports": mapping}] if mapping else []
-    run = passed(hicain.run(with_tables(changes, [], overrides=overrides)))
+    run = assert_holds(hicain, with_tables(changes, [], overrides=overrides))
 
     assert column(run, "ports.csv", "sonic_port", node="s0") == [f"Ethernet{n}" for n in expected]
 
@@ -290,7 +291,7 @@ def test_keys_beside_the_files_win_and_survive_a_rerun(hicain, with_tables):
     changes = {"QUEUE": {"Ethernet0|3": {}}}
     assert hicain.run(with_tables(changes)).summary["ecn_marked"] == 0
 
-    run = passed(hicain.run(with_tables(changes, switch={"ecn": {"kmin": "9KB"}})))
+    run = assert_holds(hicain, with_tables(changes, switch={"ecn": {"kmin": "9KB"}}))
     assert run.summary["ecn_marked"] > 0
     assert hicain.run(run.folder / "scenario.yaml").files() == run.files()
 

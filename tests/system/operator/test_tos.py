@@ -3,8 +3,9 @@
 import socket
 
 import pytest
-from manifests import column, findings, flow, passed, refusal, star
+from manifests import column, findings, flow, refusal, star
 from pcap import captured
+from stories import assert_holds
 
 TWO_NETS = [
     {"name": "eth0.100", "net": "o2ib1", "vlan": 100, "address": "10.1.0.1/16", "tos": 106},
@@ -27,7 +28,7 @@ def header(frame):
 def test_two_nets_on_one_adapter_differ_on_the_wire(hicain):
     traffic = [flow(interface="o2ib1"), flow("h2", interface="eth0.200", start="1ms")]
     scenario = star(host={"tos": 42, "interfaces": TWO_NETS}, traffic=traffic)
-    run = passed(hicain.run({**scenario, "record": {"pcap": ["s0:0"]}}))
+    run = assert_holds(hicain, {**scenario, "record": {"pcap": ["s0:0"]}})
 
     assert markings(run) == [("106", "26", "3"), ("42", "10", "1")]
     assert column(run, "flows.csv", "interface") == ["eth0.100", "eth0.200"]
@@ -41,7 +42,7 @@ def test_two_nets_on_one_adapter_differ_on_the_wire(hicain):
 
 def test_a_flow_takes_the_first_interface_and_its_own_tos_wins(hicain):
     traffic = [flow(), flow(tos=162), flow(priority=2), flow(vlan=200), flow(vlan=300)]
-    run = passed(hicain.run(star(host={"tos": 2, "interfaces": TWO_NETS}, traffic=traffic)))
+    run = assert_holds(hicain, star(host={"tos": 2, "interfaces": TWO_NETS}, traffic=traffic))
 
     assert column(run, "flows.csv", "tos") == ["106", "162", "66", "2", "2"]
     assert column(run, "flows.csv", "interface") == [*["eth0.100"] * 3, "eth0.200", ""]
@@ -56,7 +57,10 @@ def test_the_interfaces_of_one_net_share_its_connections(hicain):
     }
     scenario["topology"]["links"] = [["h0", "s"], ["h1", "s"], ["h1", "s"]]
 
-    assert column(passed(hicain.run(scenario)), "ports.csv", "tx_frames", node="h1") == ["10", "20"]
+    assert column(assert_holds(hicain, scenario), "ports.csv", "tx_frames", node="h1") == [
+        "10",
+        "20",
+    ]
 
 
 def test_set_tos_holds_for_later_connections_only(hicain):
@@ -76,7 +80,7 @@ def test_set_tos_holds_for_later_connections_only(hicain):
         {"at": "3ms", "node": "h1", "cmd": "set_tos", "tos": 2},
     ]
     host = {"tos": 42, "interfaces": TWO_NETS}
-    run = passed(hicain.run(star(host=host, traffic=traffic, timeline=timeline)))
+    run = assert_holds(hicain, star(host=host, traffic=traffic, timeline=timeline))
 
     assert column(run, "flows.csv", "tos") == ["42", "74", "106", "138", "42"]
     assert [
@@ -137,7 +141,7 @@ def test_an_lnet_export_gives_interfaces(hicain):
     host = {"tos": 2, "lnet": "lnet.conf", "interfaces": [{"name": "eno1", "tos": 34}]}
     traffic = [flow(), flow(interface="o2ib4"), flow(interface="tcp")]
     timeline = [{"at": "0s", "node": "h1", "cmd": "get_tos"}]
-    run = passed(hicain.run(star(host=host, traffic=traffic, timeline=timeline)))
+    run = assert_holds(hicain, star(host=host, traffic=traffic, timeline=timeline))
 
     assert column(run, "flows.csv", "tos") == ["74", "106", "34"]
     assert [
@@ -204,7 +208,7 @@ def test_a_switch_sorts_by_its_own_map_and_changes_no_header(hicain, switch, vla
         "traffic": [flow(vlan=vlan)],
         "record": {"pcap": ["h0"]},
     }
-    run = passed(hicain.run(scenario))
+    run = assert_holds(hicain, scenario)
 
     assert queues_used(run, "tor_b", "1") == [expected]
     assert queues_used(run, "tor_a", "0") == [3]
@@ -213,7 +217,7 @@ def test_a_switch_sorts_by_its_own_map_and_changes_no_header(hicain, switch, vla
 
 def test_each_nic_queues_by_its_own_map(hicain):
     overrides = [{"select": "h1", "dscp_to_prio": {"26": 4}}]
-    run = passed(hicain.run(star(overrides=overrides, traffic=[flow()])))
+    run = assert_holds(hicain, star(overrides=overrides, traffic=[flow()]))
 
     assert markings(run) == [("106", "26", "4")]
     assert [queues_used(run, node, "0") for node in ("h1", "s0", "h0")] == [[4], [3], [3]]
@@ -223,7 +227,7 @@ def test_each_nic_queues_by_its_own_map(hicain):
 def test_linux_takes_the_pcp_from_the_socket_priority(hicain, egress_map, pcp):
     """ToS 106 has the throughput bit, which is socket priority 2."""
     host = {"interfaces": [{"name": "v", "vlan": 9, "egress_qos_map": egress_map}], "trust": "dscp"}
-    run = passed(hicain.run(star(host=host, traffic=[flow()], record={"pcap": ["h1"]})))
+    run = assert_holds(hicain, star(host=host, traffic=[flow()], record={"pcap": ["h1"]}))
 
     assert {header(frame)[:3] for frame in captured(run)} == {(9, pcp, 106)}
     assert [queues_used(run, node, "0") for node in ("h1", "s0")] == [[3], [pcp]]
@@ -232,7 +236,7 @@ def test_linux_takes_the_pcp_from_the_socket_priority(hicain, egress_map, pcp):
 def test_cnps_have_a_dscp_of_their_own(hicain):
     host = {"cc": {"algorithm": "dcqcn", "notify": "cnp"}, "cnp_dscp": 41}
     traffic = [flow("h1..h2", size="500KB")]
-    run = passed(hicain.run(star(host=host, traffic=traffic, record={"pcap": ["h1"]})))
+    run = assert_holds(hicain, star(host=host, traffic=traffic, record={"pcap": ["h1"]}))
 
     assert {frame.ip[1] >> 2 for frame in captured(run) if frame.opcode == CNP} == {41}
     assert queues_used(run, "h0", "0") == queues_used(run, "s0", "1") == [3, 5]
@@ -250,7 +254,7 @@ def test_a_tos_with_the_wrong_ecn_field_is_a_finding(hicain, tos, finding):
 
 
 def test_tos_106_is_dscp_26_with_ect0(hicain):
-    run = passed(hicain.run(star(host={"tos": 106}, traffic=[flow()], record={"pcap": ["h1"]})))
+    run = assert_holds(hicain, star(host={"tos": 106}, traffic=[flow()], record={"pcap": ["h1"]}))
 
     assert markings(run) == [("106", "26", "3")]
     assert {divmod(frame.ip[1], 4) for frame in captured(run)} == {(26, 2)}

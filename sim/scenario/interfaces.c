@@ -1,10 +1,10 @@
 /* The network interfaces of hosts and pods, as written in the scenario or exported from LNet. */
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 #include "sim/document/settings.h"
 #include "sim/import/flow_config.h"
 #include "sim/import/lnet.h"
-#include "sim/scenario/operator/qos_keys.h"
+#include "sim/scenario/qos_keys.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>

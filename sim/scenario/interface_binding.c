@@ -1,5 +1,5 @@
 /* Which interfaces a connection runs between. */
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 #include <string.h>
 

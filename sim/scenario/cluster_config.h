@@ -1,7 +1,7 @@
 /* The Intel Ethernet Operator's EthernetClusterConfig, and its compatibility map. */
 #pragma once
 
-#include "sim/scenario/operator/package.h"
+#include "sim/scenario/nic_package.h"
 
 typedef struct {
     const char *name;

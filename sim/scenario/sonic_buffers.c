@@ -1,5 +1,5 @@
 /* A SONiC port's priority groups and queue limits, and the switch's pool. */
-#include "sim/scenario/operator/sonic.h"
+#include "sim/scenario/sonic.h"
 
 #include "topo/text/units.h"
 

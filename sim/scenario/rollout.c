@@ -1,6 +1,6 @@
-#include "sim/scenario/operator/rollout.h"
+#include "sim/scenario/rollout.h"
 
-#include "sim/scenario/operator/cluster_config.h"
+#include "sim/scenario/cluster_config.h"
 
 #include <string.h>
 

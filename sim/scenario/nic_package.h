@@ -5,7 +5,7 @@
 #pragma once
 
 #include "models/rules/layers.h"
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 extern const Setting firmware_keys[];
 extern const Setting ddp_keys[];

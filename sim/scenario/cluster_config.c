@@ -1,4 +1,4 @@
-#include "sim/scenario/operator/cluster_config.h"
+#include "sim/scenario/cluster_config.h"
 
 #include "sim/document/doc_yaml.h"
 #include "sim/import/kubernetes.h"

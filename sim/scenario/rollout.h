@@ -4,7 +4,7 @@
  * topology, and an update that comes while another is under way waits for it. */
 #pragma once
 
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 /* The first five take time, and follow each other in this order. */
 typedef enum {

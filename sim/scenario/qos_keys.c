@@ -1,4 +1,4 @@
-#include "sim/scenario/operator/qos_keys.h"
+#include "sim/scenario/qos_keys.h"
 
 #include "sim/document/settings.h"
 #include "sim/document/values.h"

@@ -1,7 +1,7 @@
-#include "sim/scenario/operator/placement.h"
+#include "sim/scenario/rule_placement.h"
 
 #include "models/rules/table.h"
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "sim/scenario/operator/package.h"
+#include "sim/scenario/nic_package.h"
 
 #include "sim/document/doc_yaml.h"
 #include "sim/document/fetch.h"
 #include "sim/document/values.h"
-#include "sim/scenario/operator/qos_keys.h"
+#include "sim/scenario/qos_keys.h"
 #include "sim/scenario/readers.h"
 
 #include <string.h>

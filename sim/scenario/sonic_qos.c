@@ -1,5 +1,5 @@
 /* A SONiC port's maps, PFC, schedulers, WRED and watchdog. */
-#include "sim/scenario/operator/sonic.h"
+#include "sim/scenario/sonic.h"
 
 #include "models/port/qos.h"
 

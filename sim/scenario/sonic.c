@@ -1,5 +1,5 @@
 /* The files as a whole, and which of their ports each port of a switch is. */
-#include "sim/scenario/operator/sonic.h"
+#include "sim/scenario/sonic.h"
 
 #include "sim/document/values.h"
 #include "topo/text/units.h"

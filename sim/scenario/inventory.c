@@ -1,9 +1,9 @@
-#include "sim/scenario/operator/inventory.h"
+#include "sim/scenario/inventory.h"
 
 #include "sim/document/settings.h"
 #include "sim/document/values.h"
 #include "sim/import/kubernetes.h"
-#include "sim/scenario/operator/package.h"
+#include "sim/scenario/nic_package.h"
 #include "sim/scenario/selector.h"
 
 #include <string.h>
