@@ -35,7 +35,7 @@ allocators_prepare(void)
     if (!memory_addresses_are_limited())
         return;
 #ifdef M_ARENA_MAX
-    /* Each further heap would set 64 MiB of addresses aside. */
+    /* Each further malloc arena would reserve 64 MiB of address space. */
     mallopt(M_ARENA_MAX, 1);
 #endif
     /* A stack that cannot grow later is a SIGSEGV. */

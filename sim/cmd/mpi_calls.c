@@ -1,4 +1,4 @@
-/* All the calls to MPI. Its default is to end the whole job on any error, with a message. */
+/* All the calls to MPI. Its default is to end every process on any error, with a message. */
 #include "sim/cmd/mpi_launch.h"
 
 #include "sim/engine/processes.h"
@@ -29,7 +29,7 @@ receive_batch(MailBatch *batch, unsigned from)
     MPI_Mrecv(batch->bytes.items, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
 }
 
-/* Each starts with a different rank, so that no one is everybody's first. */
+/* Each process starts with a different peer, so that they do not all send to one at once. */
 static void
 trade(const MailBatch *outgoing, MailBatch *incoming)
 {
@@ -50,7 +50,7 @@ trade(const MailBatch *outgoing, MailBatch *incoming)
 
 static const Messaging messaging = {trade, send_batch, receive_batch};
 
-/* Open MPI takes a third of a second to look for network adapters, even for ranks that share a
+/* Open MPI takes a third of a second to look for network adapters, even for processes that share a
  * machine. The user's own choice, if any, is in the same variables and stays. */
 static void
 prefer_shared_memory(void)

@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 enum {
-    DISMISSED = 0 /* in the place of a run's fingerprint */
+    NO_MORE_RUNS = 0 /* in the place of a run's fingerprint */
 };
 
 bool
@@ -20,18 +20,18 @@ mpi_launch_join(GError **error)
 {
     Share share;
 
-    /* A launcher that does not tell the size in a variable still may through MPI. */
-    if (share_find(&share, NULL, NULL) && share.ranks == 1)
+    /* If the launcher's variables give no number of processes, MPI itself may know it. */
+    if (share_find(&share, NULL, NULL) && share.processes == 1)
         return true;
 #ifdef HAVE_MPI
     (void)error;
     mpi_start();
-    if (share.ranks <= processes_count())
+    if (share.processes <= processes_count())
         return true;
     return fail_at(error, (Place){"hicain-sim run"},
                    "it was started as one of %u ranks, but its MPI library sees no others; use the "
                    "mpirun of that library",
-                   share.ranks);
+                   share.processes);
 #else
     return fail_at(error, (Place){"hicain-sim run"},
                    "it was started as one of several ranks, but was built without MPI; install "
@@ -43,7 +43,7 @@ void
 mpi_launch_leave(void)
 {
     if (processes_own() == 0)
-        processes_agree(DISMISSED);
+        processes_agree(NO_MORE_RUNS);
 #ifdef HAVE_MPI
     if (processes_messaging() != NULL)
         mpi_finish();
@@ -114,8 +114,8 @@ mpi_launch_follow(const Study *study, const EngineOptions *options, bool exports
         g_autoptr(Trial) trial = fault == NULL && i < study->points->len
                                      ? trial_new(study, study_point(study, i), &fault)
                                      : NULL;
-        int64_t wanted = processes_agree(DISMISSED);
-        if (wanted == DISMISSED)
+        int64_t wanted = processes_agree(NO_MORE_RUNS);
+        if (wanted == NO_MORE_RUNS)
             return;
         if (trial == NULL || wanted != fingerprint(trial)) {
             give_up(fault != NULL

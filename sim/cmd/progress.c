@@ -47,11 +47,11 @@ progress_report(const Run *run, SimTime now, void *data)
 }
 
 static void
-append_time_left(GString *line, const Progress *progress, const Headway *headway)
+append_time_left(GString *line, const Progress *progress, const ProgressCounts *counts)
 {
     gint64 spent = g_get_monotonic_time() - progress->began;
-    gint64 seconds = spent / (headway->done - headway->resumed) * (headway->total - headway->done) /
-                     G_USEC_PER_SEC;
+    gint64 seconds =
+        spent / (counts->done - counts->resumed) * (counts->total - counts->done) / G_USEC_PER_SEC;
 
     if (seconds >= 120)
         g_string_append_printf(line, ", about %" G_GINT64_FORMAT " min left", seconds / 60);
@@ -60,20 +60,20 @@ append_time_left(GString *line, const Progress *progress, const Headway *headway
 }
 
 void
-progress_count(Progress *progress, const char *who, const Headway *headway)
+progress_count(Progress *progress, const char *who, const ProgressCounts *counts)
 {
-    unsigned tenths = 10 * headway->done / MAX(headway->total, 1);
+    unsigned tenths = 10 * counts->done / MAX(counts->total, 1);
 
     if (progress->on_terminal ? g_get_monotonic_time() < progress->next_report
-                              : tenths == progress->tenths || headway->done == headway->resumed)
+                              : tenths == progress->tenths || counts->done == counts->resumed)
         return;
 
     g_autoptr(GString) line = g_string_new(who);
-    g_string_append_printf(line, "%u of %u points", headway->done, headway->total);
-    if (headway->failed > 0)
-        g_string_append_printf(line, ", %u failed", headway->failed);
-    if (headway->done > headway->resumed)
-        append_time_left(line, progress, headway);
+    g_string_append_printf(line, "%u of %u points", counts->done, counts->total);
+    if (counts->failed > 0)
+        g_string_append_printf(line, ", %u failed", counts->failed);
+    if (counts->done > counts->resumed)
+        append_time_left(line, progress, counts);
     (void)fprintf(stderr, progress->on_terminal ? CLEAR_LINE "%s" : "%s\n", line->str);
     progress->shown = progress->on_terminal;
     progress->tenths = tenths;

@@ -22,7 +22,7 @@ typedef struct {
     unsigned done;
     unsigned failed;
     unsigned resumed; /* done before this program began */
-} Headway;
+} ProgressCounts;
 
-void progress_count(Progress *progress, const char *who, const Headway *headway);
+void progress_count(Progress *progress, const char *who, const ProgressCounts *counts);
 bool progress_interrupted(void);

@@ -83,7 +83,7 @@ execute(Trial *trial, const StudyRunner *runner, Staging *staging, json_t *summa
 
     g_autoptr(json_t) summary = summary_of_trial(trial);
     json_t *brief = json_copy(summary);
-    /* Or a study would hold those of all its runs. */
+    /* Otherwise a study would hold the replies of all its runs in memory. */
     json_object_del(brief, "replies");
     json_array_append_new(summaries, brief);
     runner->on_trial(trial, summary, runner->data);

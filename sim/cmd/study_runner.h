@@ -9,8 +9,11 @@ typedef struct {
     const char *folder; /* NULL to write nothing */
     bool exports_ns3;
     EngineOptions engine;
+    /* Called after each run, before its files are written. Both arguments last only for the call.
+     * Never NULL. */
     void (*on_trial)(const Trial *trial, const json_t *summary, void *data);
-    /* With the verdicts that span runs, if there are any. */
+    /* Called after the last run with the verdicts that span runs, unless there are none or the
+     * study was interrupted. Never NULL. */
     void (*on_joint)(const Study *study, const GPtrArray *verdicts, void *data);
     void *data;
 } StudyRunner;

@@ -9,7 +9,7 @@
 #include "sim/study/sweep/store.h"
 
 enum {
-    MOST_JOBS = 1000
+    MOST_WORKERS = 1000
 };
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     GStrv measures;
     char *folder;
     char *shard;
-    char *jobs;
+    char *most_workers;
     gboolean keep;
 } Options;
 
@@ -37,7 +37,7 @@ options_clear(Options *options)
     g_strfreev(options->measures);
     g_free(options->folder);
     g_free(options->shard);
-    g_free(options->jobs);
+    g_free(options->most_workers);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
@@ -57,7 +57,7 @@ parse_options(char ***arguments, Options *options, GError **error)
          "Start or resume the sweep here, not in results/NAME-sweep", "DIR"},
         {"keep", 0, 0, G_OPTION_ARG_NONE, &options->keep,
          "Keep all the results of point N in DIR/" SWEEP_RUNS "/N"},
-        {"jobs", 'j', 0, G_OPTION_ARG_STRING, &options->jobs,
+        {"jobs", 'j', 0, G_OPTION_ARG_STRING, &options->most_workers,
          "Run this many points at a time, not one for each core", "N"},
         {"shard", 0, 0, G_OPTION_ARG_STRING, &options->shard,
          "Run only part I of N; the parts share DIR", "I/N"},
@@ -73,14 +73,14 @@ parse_options(char ***arguments, Options *options, GError **error)
 }
 
 static bool
-read_jobs(const char *text, const Share *share, unsigned *jobs, GError **error)
+read_workers(const char *text, const Share *share, unsigned *most_workers, GError **error)
 {
-    guint64 number = MIN(share->cores, MOST_JOBS);
+    guint64 number = MIN(share->cores, MOST_WORKERS);
 
-    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, MOST_JOBS, &number, NULL))
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, MOST_WORKERS, &number, NULL))
         return fail_at(error, (Place){"--jobs"}, "\"%s\" is no number from 1 to %d", text,
-                       MOST_JOBS);
-    *jobs = (unsigned)number;
+                       MOST_WORKERS);
+    *most_workers = (unsigned)number;
     return true;
 }
 
@@ -88,8 +88,8 @@ static void
 display_begin(Display *display, const Share *share, const char *shard)
 {
     progress_begin(&display->progress);
-    if (share->ranks > 1)
-        g_snprintf(display->who, sizeof display->who, "rank %u: ", share->rank);
+    if (share->processes > 1)
+        g_snprintf(display->who, sizeof display->who, "rank %u: ", share->process);
     else if (shard != NULL)
         g_snprintf(display->who, sizeof display->who, "shard %s: ", shard);
 }
@@ -102,9 +102,9 @@ display_update(void *data)
 
     if (batch != NULL)
         progress_count(&display->progress, display->who,
-                       &(Headway){batch->total, batch->done,
-                                  batch->done - batch->grades[GRADE_GOOD],
-                                  batch->total - batch->points->len});
+                       &(ProgressCounts){batch->total, batch->done,
+                                         batch->done - batch->grades[GRADE_GOOD],
+                                         batch->total - batch->points->len});
     return !progress_interrupted();
 }
 
@@ -121,13 +121,14 @@ status_of(Grade worst)
     return statuses[worst];
 }
 
-/* A rank succeeds whatever its points did, as mpirun would otherwise end those still at work. */
+/* An MPI process succeeds whatever its points did, as mpirun would otherwise end those still at
+ * work. */
 static ExitStatus
 leave_to_others(const Batch *batch, const Share *share, const Display *display)
 {
     Grade worst = GRADE_GOOD;
 
-    for (Grade grade = worst; share->ranks == 1 && grade < GRADES; grade++)
+    for (Grade grade = worst; share->processes == 1 && grade < GRADES; grade++)
         worst = batch->grades[grade] > 0 ? grade : worst;
     (void)fprintf(stderr, "%sdone; the last to finish writes %s/" SWEEP_TABLE ".\n", display->who,
                   batch->sweep->folder);
@@ -139,13 +140,13 @@ static ExitStatus
 conclude(const Batch *batch, const Share *share, const Display *display, GError **error)
 {
     const Sweep *sweep = batch->sweep;
-    bool is_idle_rank = share->ranks > 1 && batch->points->len == 0;
-    if (is_idle_rank && share->rank > 0)
+    bool is_idle_process = share->processes > 1 && batch->points->len == 0;
+    if (is_idle_process && share->process > 0)
         return EXIT_OK;
 
     g_autoptr(SweepResults) results = sweep_results_gather(sweep);
-    /* Another rank is about to try a crashed point again. */
-    if (results == NULL || (is_idle_rank && sweep_results_worst(results) == GRADE_CRASHED))
+    /* Another MPI process is about to try a crashed point again. */
+    if (results == NULL || (is_idle_process && sweep_results_worst(results) == GRADE_CRASHED))
         return leave_to_others(batch, share, display);
     if (!sweep_results_write_tables(results, error) || !report_write_sweep(sweep->folder, error))
         return EXIT_SYSTEM;
@@ -187,10 +188,10 @@ cmd_sweep(char ***arguments, GError **error)
 {
     g_auto(Options) options = {0};
     Share share;
-    unsigned jobs = 0;
+    unsigned most_workers = 0;
 
     if (!parse_options(arguments, &options, error) || !share_find(&share, options.shard, error) ||
-        !read_jobs(options.jobs, &share, &jobs, error))
+        !read_workers(options.most_workers, &share, &most_workers, error))
         return EXIT_BAD_INPUT;
 
     g_autoptr(Grid) grid = grid_load((*arguments)[1], &options.grid, error);
@@ -205,6 +206,6 @@ cmd_sweep(char ***arguments, GError **error)
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     Display display = {0};
     display_begin(&display, &share, options.shard);
-    return run_share(&(Sweep){grid, columns, options.folder, options.keep, jobs, notes}, &share,
-                     &display, error);
+    return run_share(&(Sweep){grid, columns, options.folder, options.keep, most_workers, notes},
+                     &share, &display, error);
 }

@@ -66,7 +66,7 @@ add_column(GPtrArray *lines, const GPtrArray *cells)
     }
 }
 
-/* The variants are the axis after the last. */
+/* The variants count as one more axis, after those of --vary. */
 static void
 add_axis(GPtrArray *lines, const Grid *grid, unsigned index)
 {
@@ -100,9 +100,9 @@ add_figures(GPtrArray *lines, const SweepResults *results)
     const GArray *columns = results->sweep->columns;
     unsigned added = 0;
 
-    for (unsigned rank = 1; rank == added + 1; rank++)
+    for (unsigned measure_order = 1; measure_order == added + 1; measure_order++)
         for (unsigned i = 0; i < columns->len; i++)
-            if (column_at(columns, i)->rank == rank) {
+            if (column_at(columns, i)->measure_order == measure_order) {
                 add_means(lines, results, i);
                 added++;
             }

@@ -144,7 +144,8 @@ is_input_of_a_scenario(const char *path)
            !g_regex_match_simple("^(topology|traffic|expect):", source->text, G_REGEX_MULTILINE, 0);
 }
 
-/* A file that was named is always tried, and so is the last one left, so that nothing passes idly.
+/* A file that was named is always tried, and so is the last one left, so that a test of no scenario
+ * cannot pass.
  */
 static void
 pass_over_inputs(GPtrArray *files, char **operands)

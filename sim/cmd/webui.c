@@ -129,7 +129,8 @@ read_site(const Options *options, Site *site, GError **error)
            error_locate(error, where.place);
 }
 
-/* Gives the guard each value of a repeated option, or else that of the variable. */
+/* Calls `add` with each value of a repeated option, or else with that of the variable. An error
+ * from `add` carries no place, and gets the option's here. */
 static bool
 tell_guard(Guard *guard, bool (*add)(Guard *, const char *, GError **), char **values,
            const char *option, const char *variable, GError **error)

@@ -45,7 +45,7 @@ quote(const char *text)
     return g_string_free(g_string_append_c(quoted, '"'), FALSE);
 }
 
-/* Takes on a file that was read: its notes, and a way to refer to it. */
+/* Adds a file's notes to the draft, and finds the path by which the scenario names it. */
 static bool
 adopt(Draft *draft, const Source *source, GPtrArray *notes, char **reference, GError **error)
 {

@@ -22,6 +22,7 @@ typedef struct {
     int64_t mode;
     const char *name;
     int telemetry_bytes;
+    /* Writes the algorithm's own keys into the draft. */
     bool (*write)(Draft *draft, const Ns3Config *config, GError **error);
 } Algorithm;
 

@@ -12,8 +12,8 @@
 
 #include <string.h>
 
-/* The cables are as short as sockets. The thresholds are fixed, and lower than the burst, so that a
- * single sender can meet them. */
+/* The cables are short, as they stand for local sockets. The thresholds are fixed, and lower than
+ * the burst, so that a single sender can meet them. */
 static const char base_scenario[] = "name: hicain-vswitchd\n"
                                     "topology: {star: {hosts: 9}}\n"
                                     "link: {rate: 1Gbps, delay: 20ns}\n"
@@ -221,7 +221,7 @@ add_entry(Doc *root, const char *list, Place place)
     return entry;
 }
 
-/* `port` is -1 for all. */
+/* Writes one value of a per-port option into the scenario. `port` is -1 for all. */
 typedef void PortSetter(Doc *root, int port, const char *value, Place place);
 
 static void

@@ -10,7 +10,7 @@ typedef enum {
     LOG_ERROR,
 } LogLevel;
 
-/* `name` is that of the least level to tell, or NULL to leave it at "info". */
+/* `name` is that of the lowest level to log, or NULL to leave it at "info". */
 bool log_set_level(const char *name, Place place, GError **error);
 
 /* Never blocks: lines that a full pipe cannot take are counted, and the count is told later. */

@@ -148,6 +148,6 @@ loop_dispatch(Loop *loop)
     int64_t now_ns = monotonic_ns();
     for (Timer *timer; (timer = first_timer(loop)) != NULL && timer->at_ns < now_ns;) {
         loop_stop_timer(loop, timer);
-        timer->rings(timer->data);
+        timer->expired(timer->data);
     }
 }

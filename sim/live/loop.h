@@ -16,7 +16,9 @@
 typedef struct Loop Loop;
 
 typedef struct {
-    void (*ready)(void *data, uint32_t events); /* EPOLLIN and so on */
+    /* Called by loop_dispatch() for as long as the descriptor is ready. `events` has EPOLLIN and
+     * the like; errors and hang-ups come unasked. Never NULL. */
+    void (*ready)(void *data, uint32_t events);
     void *data;
     int fd;
     uint32_t events;
@@ -24,7 +26,9 @@ typedef struct {
 } Watch;
 
 typedef struct {
-    void (*rings)(void *data);
+    /* Called once by loop_dispatch(), at or after the deadline. It may set the timer again. Never
+     * NULL. */
+    void (*expired)(void *data);
     void *data;
     int64_t at_ns;
     bool active;
@@ -37,7 +41,7 @@ void loop_free(Loop *loop);
 void loop_watch(Loop *loop, Watch *watch, int fd, uint32_t events);
 void loop_unwatch(Loop *loop, Watch *watch);
 
-/* Rings once, that long from now. Setting it again replaces the deadline. */
+/* Expires once, that long from now. Setting it again replaces the deadline. */
 void loop_set_timer(Loop *loop, Timer *timer, int64_t after_ns);
 void loop_stop_timer(Loop *loop, Timer *timer);
 

@@ -16,7 +16,7 @@ enum {
     READ_BYTES = 16 << 10,
     ACCEPTS_PER_TURN = 8,
     SLICE_BYTES = 16 << 10,          /* of a long reply, made in one turn */
-    SLICES_PER_ROUND = 32,           /* or a table would take minutes among clients that poll */
+    SLICES_PER_ROUND = 32,           /* so that clients that poll do not starve a table */
     LONGEST_SERVICE_NS = 300 * 1000, /* after which the remaining clients wait for the frames */
 };
 
@@ -106,7 +106,7 @@ note_ready(void *client, uint32_t events G_GNUC_UNUSED)
     ((Client *)client)->is_ready = true;
 }
 
-/* Clients that were forgotten must not lock the operator out. */
+/* Idle clients must not lock the operator out. */
 static void
 make_room(Management *management)
 {
@@ -254,7 +254,7 @@ keeps_its_turn(const Client *client)
     return client->rows != NULL && client->reply->len == 0 && client->slices < SLICES_PER_ROUND;
 }
 
-/* Callers are let in only between rounds, by when those that have left have made room. */
+/* New clients are accepted only between rounds, once those that left have been removed. */
 static void
 begin_round(Management *management)
 {

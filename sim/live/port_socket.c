@@ -32,12 +32,12 @@ set_linked(PortSocket *sock, bool linked)
     log_line(LOG_INFO, "%s: %s", sock->name, linked ? "connected" : "disconnected");
 }
 
-/* Once, until something goes right. */
+/* Logs one warning, and no more until a connection succeeds. */
 static void
 complain(PortSocket *sock, const char *text)
 {
-    log_line(sock->has_complained ? LOG_DEBUG : LOG_WARN, "%s: %s", sock->name, text);
-    sock->has_complained = true;
+    log_line(sock->has_warned ? LOG_DEBUG : LOG_WARN, "%s: %s", sock->name, text);
+    sock->has_warned = true;
 }
 
 static void
@@ -71,12 +71,12 @@ plug(PortSocket *sock, int fd, bool dialled)
     if (dialled) {
         loop_set_timer(sock->loop, &sock->timer, ANSWER_PATIENCE_NS);
     } else {
-        sock->has_complained = false;
+        sock->has_warned = false;
         set_linked(sock, true);
     }
 }
 
-/* At random, or two switches that dial each other would find each other busy for ever. */
+/* The delay is random, or two switches that dial each other would both be busy for ever. */
 static void
 plan_dial(PortSocket *sock)
 {
@@ -106,7 +106,7 @@ join(PortSocket *sock)
     loop_stop_timer(sock->loop, &sock->timer);
     sock->state = PORT_SOCKET_JOINED;
     sock->dial_delay_ns = FIRST_DIAL_DELAY_NS;
-    sock->has_complained = false;
+    sock->has_warned = false;
 }
 
 static void
@@ -122,7 +122,7 @@ on_timer(void *data)
         join(sock);
         set_linked(sock, true);
     } else {
-        sock->is_out_of_patience = true;
+        sock->has_timed_out = true;
     }
 }
 
@@ -158,7 +158,7 @@ port_socket_close(PortSocket *sock)
     loop_unwatch(sock->loop, &sock->watch);
     close(sock->fd);
     sock->state = PORT_SOCKET_LEAVING;
-    sock->is_out_of_patience = false;
+    sock->has_timed_out = false;
 }
 
 void
@@ -194,7 +194,7 @@ port_socket_send_hello(PortSocket *sock)
     size_t length = hello_encode(&hello, address_port_mac(node, hello.port), frame);
     if (send(sock->fd, frame, length, MSG_NOSIGNAL) < 0 && errno == EAGAIN)
         return false;
-    sock->said_up = hello.is_up;
+    sock->sent_link_up = hello.is_up;
     sock->owes_hello = false;
     return true;
 }
@@ -222,7 +222,7 @@ port_socket_hear_hello(PortSocket *sock, const Hello *hello)
     }
 }
 
-/* An endpoint that reconnects may be seen to call before it is seen to have left. */
+/* When an endpoint reconnects, its new connection may show before the old one's end. */
 static void
 answer_callers(PortSocket *sock)
 {
@@ -254,10 +254,10 @@ become_empty(PortSocket *sock)
 }
 
 void
-port_socket_manage(PortSocket *sock, Batch *batch)
+port_socket_manage(PortSocket *sock, FrameBatch *batch)
 {
     if (sock->state == PORT_SOCKET_JOINED && sock->has_hung_up && edge_room(sock->edge) == 0 &&
-        (sock->is_out_of_patience || sock->listener.has_callers)) {
+        (sock->has_timed_out || sock->listener.has_callers)) {
         set_linked(sock, false);
         port_socket_abandon(sock, batch);
     }
@@ -266,6 +266,6 @@ port_socket_manage(PortSocket *sock, Batch *batch)
     if (sock->listener.has_callers)
         answer_callers(sock);
     /* A socket has no carrier, so a switch at the far end has to be told. */
-    if (sock->has_peer && sock->said_up != is_wanted_up(sock))
+    if (sock->has_peer && sock->sent_link_up != is_wanted_up(sock))
         sock->owes_hello = true;
 }

@@ -1,7 +1,8 @@
-/* The socket of one live host: who is plugged in (jack.c), and the frames that pass (jack_io.c).
+/* The socket of one live host: its connection (port_socket.c) and its frames
+ * (port_socket_io.c).
  *
- * The loop's callbacks only take notes. The driver then has all jacks see to their connections
- * before any reads, so a frame finds up every link that was made before it was sent. */
+ * The loop's callbacks only set flags. The driver then updates every socket's connection before it
+ * reads any, so a link that was made before a frame was sent is up when that frame arrives. */
 #pragma once
 
 #include "sim/live/hello.h"
@@ -14,16 +15,16 @@ enum {
     BATCH_FRAMES = 64
 };
 
-/* Room for one read, which all jacks share. */
+/* Room for one read, which all port sockets share. */
 typedef struct {
     struct mmsghdr messages[BATCH_FRAMES];
     struct iovec parts[BATCH_FRAMES];
     uint8_t bytes[BATCH_FRAMES][LARGEST_FRAME_BYTES];
-} Batch;
+} FrameBatch;
 
 typedef enum {
     PORT_SOCKET_EMPTY,
-    PORT_SOCKET_GREETING, /* has dialled, and drops all until the answer, as that could loop */
+    PORT_SOCKET_GREETING, /* has dialled; drops frames, which could loop, until the answer */
     PORT_SOCKET_JOINED,
     PORT_SOCKET_LEAVING, /* is closed, but its last frames are still on the cable */
 } PortSocketState;
@@ -46,34 +47,34 @@ typedef struct {
     bool is_readable;
     bool is_writable;
     bool has_hung_up;
-    bool is_out_of_patience;
-    bool has_complained;
+    bool has_timed_out;
+    bool has_warned;
 
-    bool has_peer; /* a switch that has said hello */
-    bool said_up;  /* what it was last told of this port */
+    bool has_peer;     /* a switch that has said hello */
+    bool sent_link_up; /* the link state that the peer was last sent */
     bool owes_hello;
 } PortSocket;
 
-Batch *batch_new(void);
+FrameBatch *frame_batch_new(void);
 
-/* The Jack must stay where it is. Then have it listen, dial or both. */
+/* The PortSocket must not move afterwards. Then have it listen, dial or both. */
 void port_socket_init(PortSocket *sock, Loop *loop, Session *session, Edge *edge);
 void port_socket_dial(PortSocket *sock, const char *path);
 void port_socket_clear(PortSocket *sock);
 
-void port_socket_manage(PortSocket *sock, Batch *batch);
-void port_socket_read(PortSocket *sock, Batch *batch);
+void port_socket_manage(PortSocket *sock, FrameBatch *batch);
+void port_socket_read(PortSocket *sock, FrameBatch *batch);
 void port_socket_write(PortSocket *sock);
 
-/* Sets what the loop watches. Returns the virtual time at which the jack next needs a turn. */
+/* Sets what the loop watches. Returns the virtual time at which the socket next needs a turn. */
 SimTime port_socket_plan(PortSocket *sock);
 
-/* Between jack.c and jack_io.c. */
+/* Private to port_socket.c and port_socket_io.c. */
 void port_socket_apply(PortSocket *sock, EntryKind kind, const void *bytes, size_t length);
 void port_socket_hear_hello(PortSocket *sock, const Hello *hello);
 bool port_socket_check_hang_up(PortSocket *sock);
 void port_socket_close(PortSocket *sock);
-void port_socket_abandon(PortSocket *sock, Batch *batch);
+void port_socket_abandon(PortSocket *sock, FrameBatch *batch);
 
 /* False if the socket is full. */
 bool port_socket_send_hello(PortSocket *sock);

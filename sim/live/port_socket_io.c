@@ -13,10 +13,10 @@ enum {
     READ_AHEAD_BYTES = 64 << 10
 };
 
-Batch *
-batch_new(void)
+FrameBatch *
+frame_batch_new(void)
 {
-    Batch *batch = g_new0(Batch, 1);
+    FrameBatch *batch = g_new0(FrameBatch, 1);
 
     for (unsigned i = 0; i < BATCH_FRAMES; i++) {
         batch->parts[i] = (struct iovec){batch->bytes[i], LARGEST_FRAME_BYTES};
@@ -56,7 +56,7 @@ allowance(const PortSocket *sock)
 
 /* The end of a connection reads as empty messages, for ever. Returns how many came before it. */
 static int
-count_before_end(PortSocket *sock, const Batch *batch, int count)
+count_before_end(PortSocket *sock, const FrameBatch *batch, int count)
 {
     int unread = 0;
 
@@ -69,13 +69,13 @@ count_before_end(PortSocket *sock, const Batch *batch, int count)
 }
 
 static void
-read_batch(PortSocket *sock, Batch *batch, unsigned most)
+read_batch(PortSocket *sock, FrameBatch *batch, unsigned most)
 {
     int count = recvmmsg(sock->fd, batch->messages, most, MSG_DONTWAIT | MSG_TRUNC, NULL);
     Hello hello;
 
     sock->is_readable = false;
-    /* A reset says that the endpoint left frames unread. Its own are still to be had. */
+    /* A reset means that the endpoint left frames unread. Those it sent can still be read. */
     if (count < 0 && errno != EAGAIN && errno != ECONNRESET)
         port_socket_close(sock);
     if (count <= 0)
@@ -94,7 +94,7 @@ read_batch(PortSocket *sock, Batch *batch, unsigned most)
 }
 
 void
-port_socket_read(PortSocket *sock, Batch *batch)
+port_socket_read(PortSocket *sock, FrameBatch *batch)
 {
     if (!is_open(sock) || !(sock->is_readable || sock->has_hung_up))
         return;
@@ -102,7 +102,7 @@ port_socket_read(PortSocket *sock, Batch *batch)
     unsigned most = allowance(sock);
     if (most > 0 && sock->has_hung_up) {
         loop_stop_timer(sock->loop, &sock->timer);
-        sock->is_out_of_patience = false;
+        sock->has_timed_out = false;
     }
     if (most > 0)
         read_batch(sock, batch, most);
@@ -110,7 +110,7 @@ port_socket_read(PortSocket *sock, Batch *batch)
 
 /* With the link down, they are counted as they are dropped. */
 void
-port_socket_abandon(PortSocket *sock, Batch *batch)
+port_socket_abandon(PortSocket *sock, FrameBatch *batch)
 {
     while (is_open(sock))
         read_batch(sock, batch, BATCH_FRAMES);

@@ -70,7 +70,7 @@ realtime_new(Session *session, const char *folder, Access access, GError **error
         return NULL;
     allow_many_sockets();
     outside->keeps_frames = true;
-    realtime->batch = batch_new();
+    realtime->batch = frame_batch_new();
     realtime->management = management_new(realtime->loop, session);
     realtime->port_sockets = g_new(PortSocket, outside->edge_count);
     for (uint32_t i = 0; i < outside->edge_count; i++)

@@ -11,7 +11,7 @@ typedef struct {
     int folder_lock;
     Access access;
     PortSocket *port_sockets; /* by edge */
-    Batch *batch;
+    FrameBatch *batch;
     Management *management;
     int signals;
     Watch signal_watch;

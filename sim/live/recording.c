@@ -115,7 +115,7 @@ recording_size(const Recording *recording)
 }
 
 size_t
-take_size(const RecordingEntry *entry)
+recording_entry_size(const RecordingEntry *entry)
 {
     return HEAD_BYTES + stored_length(entry);
 }
@@ -164,7 +164,7 @@ recording_write(Recording *recording, const RecordingEntry *entry)
     encode_head(entry, head);
     write_bytes(recording, head, sizeof head);
     write_bytes(recording, entry->bytes, stored_length(entry));
-    recording->next_at += take_size(entry);
+    recording->next_at += recording_entry_size(entry);
 }
 
 bool

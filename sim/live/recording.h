@@ -15,11 +15,11 @@ typedef enum {
     ENTRY_UNBLOCK = 7,
     ENTRY_PEER = 8,    /* JSON: the switch at the far end */
     ENTRY_REQUEST = 9, /* a management line */
-    ENTRY_CHECK = 10,  /* what the run had come to by then */
-    ENTRY_END = 11,    /* the same, for the last time */
+    ENTRY_CHECK = 10,  /* see session_check() */
+    ENTRY_END = 11,    /* the final check */
 } EntryKind;
 
-/* The target of TAKE_END. These numbers are stored too. */
+/* The target of ENTRY_END. These numbers are stored too. */
 typedef enum {
     END_OF_RUN = 0,
     END_BY_CTRL_C = 1,
@@ -36,13 +36,13 @@ typedef struct {
 
 typedef struct Recording Recording;
 
-/* Starts a recording with the takes that describe its scenario; see tape_file.h for what becomes of
- * a file that is there. Fails with `errno` set. */
+/* Starts a recording with the entries that describe its scenario; see recording_file.h for what
+ * becomes of a file that is there. Fails with `errno` set. */
 Recording *recording_create(const char *path, const GArray *opening, GError **error);
 
-/* The bytes written so far, and those that a take would add. */
+/* The bytes written so far, and those that an entry would add. */
 uint64_t recording_size(const Recording *recording);
-size_t take_size(const RecordingEntry *entry);
+size_t recording_entry_size(const RecordingEntry *entry);
 
 /* Has the disk set room aside for that many more bytes. A full disk is then known while there is
  * still room to end the recording properly. */
@@ -51,17 +51,17 @@ bool recording_reserve(Recording *recording, size_t length, GError **error);
 /* Whether an `errno` means a full disk, or a limit on files. */
 bool recording_lacks_room(int cause);
 
-/* A failure is kept for tape_flush() to tell. */
+/* A failure is reported by the next recording_flush(). */
 void recording_write(Recording *recording, const RecordingEntry *entry);
 bool recording_flush(Recording *recording, GError **error);
 
 Recording *recording_open(const char *path, GError **error);
 
-/* False at the end, where a last take that was cut short is left out, or on an error. The bytes
+/* False at the end, where a last entry that was cut short is left out, or on an error. The bytes
  * last until the next call. */
 bool recording_read(Recording *recording, RecordingEntry *entry, GError **error);
 
-/* Fails with the place of the latest take. */
+/* Fails with the place of the entry last read. */
 bool recording_refuse(const Recording *recording, const char *why, GError **error);
 
 void recording_free(Recording *recording);

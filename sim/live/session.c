@@ -155,12 +155,12 @@ end_recording(Session *session, Ending ending)
     close_recording(session);
 }
 
-/* Ends the recording unless there is room for the take, a check after it, and the end. */
+/* Ends the recording unless there is room for the entry, a check after it, and the end. */
 static void
 make_room_for(Session *session, const RecordingEntry *entry)
 {
-    size_t length =
-        take_size(entry) + 2 * take_size(&(RecordingEntry){ENTRY_END, .length = CHECK_BYTES});
+    size_t length = recording_entry_size(entry) +
+                    2 * recording_entry_size(&(RecordingEntry){ENTRY_END, .length = CHECK_BYTES});
 
     if (recording_size(session->recording) + length > session->recording_limit)
         log_line(LOG_WARN, "the recording ends here, at its --record-limit of %s",

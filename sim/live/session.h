@@ -40,7 +40,8 @@ bool record_limit_read(const char *text, Place place, uint64_t *limit, GError **
 /* Call it before all else. A full disk does not fail it: the session then runs unrecorded. */
 bool session_record(Session *session, const char *path, uint64_t limit, GError **error);
 
-/* Acts now. The take's time is not read. Returns the reply to a request, and otherwise NULL. */
+/* Applies the entry at the session's present time, and ignores the entry's own. Returns the reply
+ * to a request, and otherwise NULL. */
 json_t *session_apply(Session *session, RecordingEntry entry);
 
 /* The same for a request whose long list, if it has one, is left to `cursor`. */

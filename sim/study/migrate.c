@@ -13,7 +13,7 @@ static const char *const changed_defaults[] = {
     "host.cc.profile", "host.recovery.timeout", "host.recovery.retries", "host.sets_ect",
 };
 
-/* Nobody writes all of these by hand. */
+/* Recognises a scenario that a run stored: nobody writes all of these keys by hand. */
 static bool
 is_stored_run(const Doc *root)
 {

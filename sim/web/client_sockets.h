@@ -1,6 +1,6 @@
 /* The sockets that CivetWeb has accepted.
  *
- * It tells no connection's descriptor, and not even its peer until a request's headers are in. So
+ * It does not expose a connection's descriptor, nor its peer until a request's headers are in. So
  * they are found among this process's descriptors, where they are the only connected IPv4 sockets.
  */
 #pragma once

@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A client that is merely one of many at once has this long to do its part. */
+/* Even in a crowd, a client has this long to send or read before it may be closed. */
 #define GRACE_US (150 * G_TIME_SPAN_MILLISECOND)
-#define SWEEP_PERIOD_US (10 * G_TIME_SPAN_MILLISECOND)
+#define SCAN_PERIOD_US (10 * G_TIME_SPAN_MILLISECOND)
 #define NOT_WAITING INT64_MAX
 
 /* With all streams, these stay below the 64 clients that a switch takes, so that hicain-cli still
@@ -39,7 +39,7 @@ typedef struct {
     size_t held_bytes;
 } Connection;
 
-/* A connection that waits for its client, as a sweep finds it. */
+/* A connection that waits for its client, as a scan finds it. */
 typedef struct {
     ClientSocket socket;
     int64_t since;
@@ -64,24 +64,24 @@ compare_waits(const void *a, const void *b)
     return (first->since > second->since) - (first->since < second->since);
 }
 
-/* Of a client whose headers are not in, only the sweeps know how long it has waited. If it has sent
- * what we have not read, it is we who are late. */
+/* Until a client's headers are in, its wait is known only from earlier scans. A client with
+ * unread input does not count as silent, since the delay is the server's. */
 static int64_t
-silent_since(ClientSocket socket, const GArray *last_sweep, int64_t now)
+silent_since(ClientSocket socket, const GArray *last_scan, int64_t now)
 {
     int unread = 0;
 
     if (ioctl(socket.fd, FIONREAD, &unread) != 0 || unread > 0)
         return NOT_WAITING;
-    for (unsigned i = 0; i < last_sweep->len; i++)
-        if (g_array_index(last_sweep, Waiter, i).socket.peer == socket.peer)
-            return g_array_index(last_sweep, Waiter, i).since;
+    for (unsigned i = 0; i < last_scan->len; i++)
+        if (g_array_index(last_scan, Waiter, i).socket.peer == socket.peer)
+            return g_array_index(last_scan, Waiter, i).since;
     return now;
 }
 
 /* The longest wait comes first. */
 static GArray *
-find_waiters(Connections *all, const GArray *last_sweep, int64_t now)
+find_waiters(Connections *all, const GArray *last_scan, int64_t now)
 {
     g_autoptr(GArray) sockets = client_sockets_list();
     GArray *waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
@@ -90,7 +90,7 @@ find_waiters(Connections *all, const GArray *last_sweep, int64_t now)
         ClientSocket socket = g_array_index(sockets, ClientSocket, i);
         const Connection *known = g_hash_table_lookup(all->requests, &socket.peer);
         Waiter waiter = known != NULL ? (Waiter){socket, known->waits_since, known->held_bytes}
-                                      : (Waiter){socket, silent_since(socket, last_sweep, now)};
+                                      : (Waiter){socket, silent_since(socket, last_scan, now)};
         if (waiter.since != NOT_WAITING)
             g_array_append_val(waiters, waiter);
     }
@@ -98,8 +98,8 @@ find_waiters(Connections *all, const GArray *last_sweep, int64_t now)
     return waiters;
 }
 
-/* A response is closed for its memory only if the others are too much without it, so that one of
- * any size can be read. */
+/* A response is dropped to save memory only if the others exceed the limit without it. So a
+ * single response of any size can be read. */
 static void
 close_longest_waiters(const Connections *all, const GArray *waiters, int64_t now)
 {
@@ -124,7 +124,7 @@ close_longest_waiters(const Connections *all, const GArray *waiters, int64_t now
 }
 
 static void *
-sweep_while_crowded(void *data)
+scan_while_crowded(void *data)
 {
     Connections *all = data;
     g_autoptr(GArray) waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
@@ -136,12 +136,12 @@ sweep_while_crowded(void *data)
             continue;
         }
         int64_t now = g_get_monotonic_time();
-        g_autoptr(GArray) last_sweep = waiters;
-        waiters = find_waiters(all, last_sweep, now);
+        g_autoptr(GArray) last_scan = waiters;
+        waiters = find_waiters(all, last_scan, now);
         close_longest_waiters(all, waiters, now);
 
         g_mutex_unlock(&all->lock);
-        g_usleep(SWEEP_PERIOD_US);
+        g_usleep(SCAN_PERIOD_US);
         g_mutex_lock(&all->lock);
     }
     g_mutex_unlock(&all->lock);
@@ -158,7 +158,7 @@ connections_new(void)
     for (QuestionKind kind = 0; kind < QUESTION_KINDS; kind++)
         g_cond_init(&all->may_ask[kind]);
     all->requests = g_hash_table_new(g_int64_hash, g_int64_equal);
-    all->closer = g_thread_try_new("closer", sweep_while_crowded, all, NULL);
+    all->closer = g_thread_try_new("closer", scan_while_crowded, all, NULL);
     if (all->closer == NULL)
         g_clear_pointer(&all, connections_free);
     return all;

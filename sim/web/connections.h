@@ -1,4 +1,4 @@
-/* The server's open connections, and who must give way.
+/* The server's open connections, and which to close when there are too many.
  *
  * CivetWeb gives each connection one of a fixed number of threads, for as long as the client likes.
  * So when threads run short, or unread responses take too much memory, the connections that have
@@ -12,7 +12,7 @@ enum {
     MOST_CONNECTIONS = 256
 };
 
-/* Each kind waits in a line of its own, so that short questions pass those for whole tables. */
+/* Each kind has its own queue, so that short questions pass those for whole tables. */
 typedef enum {
     QUESTION_SHORT,
     QUESTION_TABLE,

@@ -137,7 +137,7 @@ guard_has_users(const Guard *guard)
     return g_hash_table_size(guard->users) > 0;
 }
 
-/* A proxy in front may have taken TLS off, so either scheme will do. */
+/* A proxy in front may have terminated TLS, so either scheme will do. */
 static bool
 is_own_origin(const char *origin, const char *authority)
 {

@@ -17,7 +17,7 @@ struct Server {
     Site site;
 };
 
-/* The log was made for one thread. */
+/* The log is not thread-safe. */
 G_LOCK_DEFINE_STATIC(logging);
 
 static int

@@ -71,12 +71,12 @@ def joined(first: Path, second: Path) -> tuple[socket.socket, socket.socket]:
 
 
 def longest_pause_ms(
-    ends: tuple[socket.socket, socket.socket], job: Callable[[], None], clients: int
+    ends: tuple[socket.socket, socket.socket], task: Callable[[], None], clients: int
 ) -> float:
-    """The median, over some runs, of the slowest frame while the clients each do the job."""
+    """The median, over some runs, of the slowest frame while the clients each do the task."""
     pauses = []
     for _ in range(REPEATS):
-        threads = [threading.Thread(target=job) for _ in range(clients)]
+        threads = [threading.Thread(target=task) for _ in range(clients)]
         longest, last = 0.0, time.perf_counter()
         for thread in threads:
             thread.start()

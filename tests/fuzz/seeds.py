@@ -257,11 +257,11 @@ def recording():
         (5, 0, b""),
         (11, 0, bytes(16)),
     ]
-    tape = b"hicain recording\0\0\0\1"
+    recording = b"hicain recording\0\0\0\1"
     for microseconds, (kind, target, data) in enumerate(entries):
         head = struct.pack("!BIIQ", kind, target, len(data), microseconds * 10**6)
-        tape += head + struct.pack("!I", zlib.crc32(head + data)) + data
-    return tape
+        recording += head + struct.pack("!I", zlib.crc32(head + data)) + data
+    return recording
 
 
 def operator_files(*names):

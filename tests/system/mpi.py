@@ -9,7 +9,7 @@ ENVIRONMENT = {
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_oob_tcp_if_include": "lo",
-    # No rank may spin on a core that another needs.
+    # No process may spin on a core that another needs.
     "OMPI_MCA_mpi_yield_when_idle": "1",
     # The library's own memory is never freed.
     "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",

@@ -3,6 +3,7 @@
 
 #include "topo/graph.h"
 
+/* Appends the whole file to `out`, and newly allocated sentences to `notes`. It cannot fail. */
 typedef void TopologyWriter(const Graph *graph, GString *out, GPtrArray *notes);
 
 /* These two take an InfiniBand graph that has passed topology_check_infiniband(). */

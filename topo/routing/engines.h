@@ -11,7 +11,8 @@ enum {
     LMC_MOST = 7,
 };
 
-/* An engine may reorder the map's trunks. */
+/* Returns new tables, or NULL with an error if the graph does not suit the engine. Ports keep the
+ * LIDs of `previous`, which may be NULL. An engine may reorder the map's trunks. */
 typedef Lfts *RoutingFunction(SwitchMap *map, const Lfts *previous, GError **error);
 
 RoutingFunction minhop_route, updn_route, ftree_route, mlid_route;

@@ -141,11 +141,11 @@ find_first_tops(const FatTree *tree)
 }
 
 static int
-compare_ranks(const void *a, const void *b, void *data)
+compare_sort_keys(const void *a, const void *b, void *data)
 {
-    const uint64_t *rank = data;
-    uint64_t first = rank[((const Trunk *)a)->port];
-    uint64_t second = rank[((const Trunk *)b)->port];
+    const uint64_t *sort_key = data;
+    uint64_t first = sort_key[((const Trunk *)a)->port];
+    uint64_t second = sort_key[((const Trunk *)b)->port];
     return (first > second) - (first < second);
 }
 
@@ -153,16 +153,17 @@ compare_ranks(const void *a, const void *b, void *data)
 static void
 sort_trunks(MappedSwitch *self, const uint32_t *top, uint32_t switch_count, uint32_t ports)
 {
-    g_autofree uint64_t *rank = g_new0(uint64_t, ports + 1);
+    g_autofree uint64_t *sort_key = g_new0(uint64_t, ports + 1);
 
     for (uint32_t i = 0; i < self->trunk_count; i++) {
         uint32_t peer = self->trunks[i].peer;
         uint64_t round = 0;
         for (uint32_t earlier = 0; earlier < i; earlier++)
             round += self->trunks[earlier].peer == peer;
-        rank[self->trunks[i].port] = (round * switch_count + top[peer]) * switch_count + peer;
+        sort_key[self->trunks[i].port] = (round * switch_count + top[peer]) * switch_count + peer;
     }
-    g_qsort_with_data(self->trunks, (int)self->trunk_count, sizeof(Trunk), compare_ranks, rank);
+    g_qsort_with_data(self->trunks, (int)self->trunk_count, sizeof(Trunk), compare_sort_keys,
+                      sort_key);
 }
 
 /* Puts switches that are joined at or below `tier` in one group, named after its first host. */

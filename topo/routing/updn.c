@@ -1,4 +1,4 @@
-/* Up/down routing: switches are ranked by a search from a root, and no path goes up after down.
+/* Up/down routing: switches are ordered by a search from a root, and no path goes up after down.
  *
  * Each part has one root. Every other switch then has a way up to it, and it has a way down to
  * every switch, so the tables are complete on any graph. The root is a switch with hosts: seen

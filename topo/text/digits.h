@@ -9,7 +9,7 @@ enum {
     MOST_DIGITS = 20
 };
 
-/* Where up to `bytes` more can be written; text_written_to() then takes them in. */
+/* Where up to `bytes` more can be written; text_written_to() then sets the length. */
 static inline char *
 text_room(GString *text, size_t bytes)
 {

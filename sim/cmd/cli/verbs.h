@@ -31,9 +31,10 @@ typedef struct {
 } Parameter;
 
 /* Finishes a request that needs more than its arguments. It may ask the switch. Returns NULL, or
- * the error to give as the reply. */
+ * the error to give as the reply. A verb may have none. */
 typedef json_t *Prepare(json_t *request, const Client *client);
 
+/* Prints a successful reply that changed or found something, unless --json was given. */
 typedef void Show(const json_t *reply);
 
 typedef struct {

@@ -233,7 +233,7 @@ halt(Exporter *exporter)
     g_clear_pointer(&exporter->poster, http_poster_free);
 }
 
-/* On a loop of its own, since the owner may have begun to take down what the other one calls. */
+/* It uses a loop of its own, as the owner may already have freed what the main loop calls. */
 static void
 export_once_more(Exporter *exporter)
 {

@@ -14,7 +14,9 @@ typedef struct {
     const char *endpoint; /* --otel-endpoint, or NULL */
     const char *interval; /* --otel-interval as typed, in seconds, or NULL */
     const char *switch_id;
-    json_t *(*telemetry)(void *data); /* a new reference to a telemetry_dump reply */
+    /* Called from the loop for each export, and once more at the end. Returns a new reference to a
+     * telemetry_dump reply. Never NULL. */
+    json_t *(*telemetry)(void *data);
     void *data;
 } ExporterOptions;
 

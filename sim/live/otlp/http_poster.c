@@ -10,7 +10,7 @@ enum {
 
 struct HttpPoster {
     Loop *loop;
-    HttpPosterDone *returns;
+    HttpPosterDone *done;
     void *data;
     CURLM *multi;
     CURL *request;
@@ -42,7 +42,7 @@ finish(HttpPoster *poster, CURLcode result)
     response.retry_after_s = retry_after;
     curl_multi_remove_handle(poster->multi, poster->request);
     g_clear_pointer(&poster->body, g_bytes_unref);
-    poster->returns(poster->data, &response);
+    poster->done(poster->data, &response);
 }
 
 static void
@@ -154,29 +154,30 @@ prepare_request(HttpPoster *poster, const ExportConfig *config)
     curl_easy_setopt(request, CURLOPT_ERRORBUFFER, poster->fault);
     curl_easy_setopt(request, CURLOPT_SSLCERT, config->client_certificate);
     curl_easy_setopt(request, CURLOPT_SSLKEY, config->client_key);
-    /* Or OpenSSL would ask for an encrypted key's password on the terminal. */
+    /* Otherwise OpenSSL would ask for an encrypted key's password on the terminal. */
     curl_easy_setopt(request, CURLOPT_KEYPASSWD, "");
     if (config->certificate != NULL) {
         curl_easy_setopt(request, CURLOPT_CAINFO, config->certificate);
         curl_easy_setopt(request, CURLOPT_CAPATH, NULL);
     }
-    /* To a proxy named by the environment, localhost would be itself. */
+    /* A proxy would take localhost to mean its own machine. */
     if (config->loopback)
         curl_easy_setopt(request, CURLOPT_PROXY, "");
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
-    /* Or a request that times out would wait for its resolver's thread, and the loop with it. */
+    /* Otherwise a request that times out would wait for its resolver's thread, and the loop with
+     * it. */
     curl_easy_setopt(request, CURLOPT_QUICK_EXIT, 1L);
 #endif
 }
 
 HttpPoster *
-http_poster_new(Loop *loop, const ExportConfig *config, HttpPosterDone *returns, void *data)
+http_poster_new(Loop *loop, const ExportConfig *config, HttpPosterDone *done, void *data)
 {
     HttpPoster *poster = g_new(HttpPoster, 1);
 
     *poster = (HttpPoster){
         .loop = loop,
-        .returns = returns,
+        .done = done,
         .data = data,
         .multi = curl_multi_init(),
         .request = curl_easy_init(),

@@ -14,10 +14,11 @@ typedef struct {
     const GString *body;
 } Response;
 
+/* Called from the loop, once for each request that is not abandoned. Never NULL. */
 typedef void HttpPosterDone(void *data, const Response *response);
 
-/* `config` must outlive the courier. */
-HttpPoster *http_poster_new(Loop *loop, const ExportConfig *config, HttpPosterDone *returns,
+/* `config` must outlive the poster. */
+HttpPoster *http_poster_new(Loop *loop, const ExportConfig *config, HttpPosterDone *done,
                             void *data);
 
 /* Abandons a request that is under way. */
@@ -25,5 +26,5 @@ void http_poster_free(HttpPoster *poster);
 
 bool http_poster_is_busy(const HttpPoster *poster);
 
-/* The courier must not be out. */
+/* The poster must not be busy. */
 void http_poster_post(HttpPoster *poster, GBytes *body);

@@ -31,6 +31,7 @@ typedef struct {
     const char *unit;
     const char *description;
     Subject subject;
+    /* Gives a data point's value, from its subject's part of the reply. Never NULL. */
     int64_t (*read)(const json_t *subject, const char *key);
     const char *key;
 } Metric;

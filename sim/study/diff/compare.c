@@ -1,6 +1,6 @@
 #include "sim/study/diff/compare.h"
 
-/* No way of going wrong is better than another. */
+/* All bad outcomes count as equally bad. */
 static void
 compare_outcomes(Outcome old, Outcome new, Changes *changes)
 {

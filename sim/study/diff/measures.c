@@ -75,7 +75,7 @@ tolerances_parse(Tolerances *tolerances, const char *const *texts, GError **erro
         if (!parse_one(tolerances, &general, g_strstrip(text), error))
             return error_locate(error, (Place){label});
     }
-    /* One lost flow in a thousand is no noise, so only its own tolerance excuses it. */
+    /* A lost flow is never noise, so the general tolerance does not apply to it. */
     for (Measure measure = 0; measure < MEASURES; measure++)
         if (tolerances->shares[measure] == UNSET && tolerances->amounts[measure] == UNSET)
             tolerances->shares[measure] = measure == MEASURE_FINISHED ? 0 : general;

@@ -26,7 +26,7 @@ batch_plan(const Sweep *sweep, const Share *share)
             count(batch, record);
         } else {
             g_array_append_val(batch->points, point);
-            /* Or another shard might take the sweep for finished. */
+            /* Otherwise another shard might take the sweep for finished. */
             if (record != NULL)
                 record_forget(sweep, point);
         }
@@ -83,13 +83,13 @@ batch_run(Batch *batch, const Watcher *watcher, GError **error)
 {
     static const PoolOps ops = {next_point, run_point, save_point};
     g_autoptr(GArray) crowded_out = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    /* A limit on addresses is each process's own. */
+    /* An address-space limit is per process, so running alone would not help. */
     bool is_crowded =
-        batch->sweep->jobs > 1 && batch->points->len > 1 && !memory_addresses_are_limited();
+        batch->sweep->most_workers > 1 && batch->points->len > 1 && !memory_addresses_are_limited();
 
     batch->queue = batch->points;
     batch->crowded_out = is_crowded ? crowded_out : NULL;
-    bool going = pool_run(batch->sweep->jobs, &ops, batch, watcher, error);
+    bool going = pool_run(batch->sweep->most_workers, &ops, batch, watcher, error);
 
     batch->queue = crowded_out;
     batch->started = 0;

@@ -41,7 +41,7 @@ column_clear(void *column)
     expectation_free(((Column *)column)->measure);
 }
 
-/* A measure is an expectation that lacks its comparison, so it is lent one. */
+/* A measure is an expectation that lacks its comparison, so a dummy one is added to parse it. */
 static Expectation *
 parse_measure(const char *text, GError **error)
 {
@@ -90,23 +90,23 @@ find_column(GArray *columns, const char *name)
 }
 
 static bool
-add_measure(GArray *columns, const char *text, unsigned rank, GError **error)
+add_measure(GArray *columns, const char *text, unsigned measure_order, GError **error)
 {
     g_autofree char *name = g_strstrip(g_strdelimit(g_utf8_make_valid(text, -1), "\t\r\n", ' '));
     Column *known = find_column(columns, name);
 
-    if (known != NULL && known->rank > 0)
+    if (known != NULL && known->measure_order > 0)
         return fail_at(error, (Place){"--measure"}, "%s is given twice", name);
     if (known != NULL) {
-        known->rank = rank;
+        known->measure_order = measure_order;
         return true;
     }
 
     Expectation *measure = parse_measure(name, error);
     if (measure == NULL)
         return false;
-    g_array_append_val(
-        columns, ((Column){g_steal_pointer(&name), measure->terms[0].metric->unit, measure, rank}));
+    g_array_append_val(columns, ((Column){g_steal_pointer(&name), measure->terms[0].metric->unit,
+                                          measure, measure_order}));
     return true;
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     char *name;
     Unit unit;
     Expectation *measure; /* whose left side is read; NULL if the column is worked out otherwise */
-    unsigned rank;        /* among the --measure options, from 1; 0 if none names it */
+    unsigned measure_order; /* among the --measure options, from 1; 0 if none names it */
 } Column;
 
 /* Returns Column items. `measures` may be NULL. */

@@ -5,7 +5,7 @@
 #include "sim/study/sweep/pool.h"
 #include "sim/study/sweep/sweep.h"
 
-/* Joins the folder's sweep, or else vets the grid and starts one. Afterwards the study holds its
+/* Joins the folder's sweep, or else checks the grid and starts one. Afterwards the study holds its
  * input files, so changing them no longer affects it. Returns false with no error if the watcher
  * said stop. */
 bool manifest_establish(const Sweep *sweep, const Watcher *watcher, GError **error);

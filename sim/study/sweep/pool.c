@@ -26,7 +26,7 @@ typedef struct {
     const PoolOps *ops;
     void *data;
     GArray *workers;
-    unsigned jobs;
+    unsigned most_workers;
 } Pool;
 
 G_GNUC_NORETURN static void
@@ -40,7 +40,7 @@ serve(const Pool *pool, unsigned task, pid_t parent, int pipe)
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
         _exit(EXIT_FAILURE);
 
-    memory_share_among(pool->jobs);
+    memory_share_among(pool->most_workers);
     json_t *answer = pool->ops->work(pool->data, task, &error);
     json_t *message = answer != NULL
                           ? json_pack("{so}", "answer", answer)
@@ -114,9 +114,9 @@ finish(Pool *pool, unsigned index, GError **error)
     return pool->ops->finish(pool->data, worker.task, answer, crash, error);
 }
 
-/* Returns false once the worker has said all. */
+/* Returns false once the worker has closed its pipe. */
 static bool
-hear(const Worker *worker)
+read_from_worker(const Worker *worker)
 {
     char bytes[4096];
     ssize_t count = read(worker->pipe, bytes, sizeof bytes);
@@ -126,7 +126,7 @@ hear(const Worker *worker)
 }
 
 static bool
-attend(Pool *pool, const Watcher *watcher, GError **error)
+poll_workers(Pool *pool, const Watcher *watcher, GError **error)
 {
     unsigned count = pool->workers->len;
     g_autofree struct pollfd *pipes = g_new(struct pollfd, count);
@@ -135,32 +135,33 @@ attend(Pool *pool, const Watcher *watcher, GError **error)
         pipes[i] = (struct pollfd){g_array_index(pool->workers, Worker, i).pipe, POLLIN};
     if (poll(pipes, count, WATCH_MILLISECONDS) < 0 && errno != EINTR)
         return error_from_errno(error, "wait for", "a process");
-    /* First, as a signal to the whole group ends the workers too, and that is no crash. */
-    if (!watcher->carry_on(watcher->data))
+    /* This comes first: a signal to the whole group ends the workers too, which is no crash. */
+    if (!watcher->should_continue(watcher->data))
         return false;
     for (unsigned i = count; i-- > 0;)
-        if (pipes[i].revents != 0 && !hear(&g_array_index(pool->workers, Worker, i)) &&
+        if (pipes[i].revents != 0 && !read_from_worker(&g_array_index(pool->workers, Worker, i)) &&
             !finish(pool, i, error))
             return false;
     return true;
 }
 
 bool
-pool_run(unsigned jobs, const PoolOps *ops, void *data, const Watcher *watcher, GError **error)
+pool_run(unsigned most_workers, const PoolOps *ops, void *data, const Watcher *watcher,
+         GError **error)
 {
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
-    Pool pool = {ops, data, workers, jobs};
+    Pool pool = {ops, data, workers, most_workers};
     unsigned task = 0;
     bool going = true;
 
-    /* If the launcher ignored it, no worker's status could be had. */
+    /* If SIGCHLD were inherited as ignored, waitpid() would give no worker's status. */
     (void)signal(SIGCHLD, SIG_DFL);
     (void)fflush(stdout);
     while (going) {
-        if (workers->len < jobs && ops->next(data, &task))
+        if (workers->len < most_workers && ops->next(data, &task))
             going = start(&pool, task, error);
         else if (workers->len > 0)
-            going = attend(&pool, watcher, error);
+            going = poll_workers(&pool, watcher, error);
         else
             return true;
     }

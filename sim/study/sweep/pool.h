@@ -9,21 +9,24 @@
 
 #define POOL_OUT_OF_MEMORY "its process ran out of memory"
 
+/* None of these may be NULL. */
 typedef struct {
-    /* Returns false if there are no more tasks. */
+    /* Called whenever a worker is free. Returns false if there is no task to start. */
     bool (*next)(void *data, unsigned *task);
-    /* Called in the task's process. An error ends the whole pool, as a failure of the system. */
+    /* Called in the task's process. Returns a new reference, or NULL with an error, which ends the
+     * whole pool, as a failure of the system. */
     json_t *(*work)(void *data, unsigned task, GError **error);
-    /* Gets either the answer or why there is none. */
+    /* Called in the caller's process as each task ends, in any order, with either the answer or
+     * why there is none. Both are borrowed. False, with an error, ends the pool. */
     bool (*finish)(void *data, unsigned task, json_t *answer, const char *crash, GError **error);
 } PoolOps;
 
-/* Asked several times a second whether to go on. */
+/* Called several times a second while tasks run. False stops them. Never NULL. */
 typedef struct {
-    bool (*carry_on)(void *data);
+    bool (*should_continue)(void *data);
     void *data;
 } Watcher;
 
 /* Returns false on an error, and with none if the watcher said stop. No process outlives it. */
-bool pool_run(unsigned jobs, const PoolOps *ops, void *data, const Watcher *watcher,
+bool pool_run(unsigned most_workers, const PoolOps *ops, void *data, const Watcher *watcher,
               GError **error);

@@ -23,7 +23,7 @@ standing_clear(void *standing)
     g_free(((Standing *)standing)->fault);
 }
 
-/* The variants are the axis after the last. */
+/* The variants count as one more axis, after those of --vary. */
 static Standing *
 standing_of(const Precheck *precheck, unsigned axis, unsigned point)
 {
@@ -77,7 +77,8 @@ check(void *data, unsigned point, GError **error G_GNUC_UNUSED)
     const GPtrArray *files = sweep->grid->study->inputs->files;
     g_autoptr(GError) fault = NULL;
     g_autoptr(GPtrArray) noted = attempt_check(sweep, point, &fault);
-    /* Want of memory is no fault of a value, and will be recorded when the point's turn comes. */
+    /* Running out of memory is no fault of a value, and will be recorded when the point's turn
+     * comes. */
     bool is_invalid = fault != NULL && fault->code != HICAIN_ERROR_MEMORY;
     g_autofree char *message = is_invalid ? g_utf8_make_valid(fault->message, -1) : NULL;
     json_t *inputs = json_array();
@@ -159,7 +160,7 @@ precheck_run(const Sweep *sweep, const Watcher *watcher, GError **error)
     g_array_set_size(standings, grid->setting_count / grid->cell_count);
     for (unsigned axis = 0; axis < grid->axes->len; axis++)
         g_array_set_size(standings, standings->len + grid_axis(grid, axis)->values->len);
-    if (!pool_run(sweep->jobs, &ops, &(Precheck){sweep, standings, paths}, watcher, error))
+    if (!pool_run(sweep->most_workers, &ops, &(Precheck){sweep, standings, paths}, watcher, error))
         return false;
 
     for (unsigned i = 0; i < standings->len; i++)

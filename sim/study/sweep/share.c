@@ -2,11 +2,11 @@
 
 #include "sim/engine/thread_pool.h"
 
-/* The variables that each kind of launcher sets; the first whose rank is set is taken. */
+/* The variables that each kind of launcher sets; the first whose `process` is set applies. */
 typedef struct {
-    const char *rank;
+    const char *process;
     const char *size;
-    const char *local_size; /* ranks on this machine */
+    const char *local_size; /* processes on this machine */
 } Launcher;
 
 static const Launcher launchers[] = {
@@ -43,20 +43,20 @@ read_shard(Share *share, const char *text, GError **error)
 }
 
 static bool
-read_rank(Share *share, const Launcher *launcher, GError **error)
+read_launcher(Share *share, const Launcher *launcher, GError **error)
 {
     unsigned neighbours = share->cores;
 
     if (g_getenv(launcher->size) == NULL)
-        return fail_at(error, (Place){launcher->rank},
+        return fail_at(error, (Place){launcher->process},
                        "the launcher gave a rank but no number of ranks in %s; give each process "
                        "its part with --shard I/N",
                        launcher->size);
-    if (!parse_number(g_getenv(launcher->size), 1, G_MAXINT, &share->ranks) ||
-        !parse_number(g_getenv(launcher->rank), 0, share->ranks - 1, &share->rank))
-        return fail_at(error, (Place){launcher->rank}, "\"%s\" is no rank of the \"%s\" in %s",
-                       g_getenv(launcher->rank), g_getenv(launcher->size), launcher->size);
-    if (share->ranks == 1)
+    if (!parse_number(g_getenv(launcher->size), 1, G_MAXINT, &share->processes) ||
+        !parse_number(g_getenv(launcher->process), 0, share->processes - 1, &share->process))
+        return fail_at(error, (Place){launcher->process}, "\"%s\" is no rank of the \"%s\" in %s",
+                       g_getenv(launcher->process), g_getenv(launcher->size), launcher->size);
+    if (share->processes == 1)
         return true;
     if (launcher->local_size != NULL)
         parse_number(g_getenv(launcher->local_size), 1, G_MAXINT, &neighbours);
@@ -67,13 +67,14 @@ read_rank(Share *share, const Launcher *launcher, GError **error)
 bool
 share_find(Share *share, const char *shard, GError **error)
 {
-    *share = (Share){.shards = 1, .ranks = 1, .cores = thread_pool_cores()};
+    *share = (Share){.shards = 1, .processes = 1, .cores = thread_pool_cores()};
     if (shard != NULL && !read_shard(share, shard, error))
         return false;
 
     for (const Launcher *launcher = launchers; launcher < launchers + G_N_ELEMENTS(launchers);
          launcher++)
-        if (g_getenv(launcher->rank) != NULL && (shard == NULL || g_getenv(launcher->size) != NULL))
-            return read_rank(share, launcher, error);
+        if (g_getenv(launcher->process) != NULL &&
+            (shard == NULL || g_getenv(launcher->size) != NULL))
+            return read_launcher(share, launcher, error);
     return true;
 }

@@ -1,5 +1,5 @@
-/* Which points of a sweep are this process's to run: its shard's, divided among the ranks of an MPI
- * launcher if one started it. Nothing is negotiated, so no MPI library is needed. */
+/* Which points of a sweep are this process's to run: its shard's, divided among the processes of an
+ * MPI launcher if one started it. Nothing is negotiated, so no MPI library is needed. */
 #pragma once
 
 #include "topo/text/error.h"
@@ -7,8 +7,8 @@
 typedef struct {
     unsigned shard; /* from 0 */
     unsigned shards;
-    unsigned rank;
-    unsigned ranks;
+    unsigned process; /* this one's number among the launcher's, from 0 */
+    unsigned processes;
     unsigned cores; /* those that are this process's to use */
 } Share;
 
@@ -19,5 +19,5 @@ static inline bool
 share_has(const Share *share, unsigned point)
 {
     return point % share->shards == share->shard &&
-           point / share->shards % share->ranks == share->rank;
+           point / share->shards % share->processes == share->process;
 }

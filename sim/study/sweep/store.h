@@ -25,6 +25,7 @@ typedef enum {
     STORE_IF_ABSENT, /* a file that is there stays, and that is no error */
 } StoreMode;
 
+/* Writes a file's whole contents to `output`, which the caller opens, checks and closes. */
 typedef void StoreWriter(Output *output, const void *data);
 
 /* Makes the file's folder too. */

@@ -8,7 +8,7 @@ typedef struct {
     Grid *grid;
     GArray *columns;
     const char *folder;
-    bool keeps_runs;  /* writes each point's own folder of results */
-    unsigned jobs;    /* processes at a time */
-    GPtrArray *notes; /* on input that is not acted on, found as the sweep starts */
+    bool keeps_runs;       /* writes each point's own folder of results */
+    unsigned most_workers; /* processes at a time */
+    GPtrArray *notes;      /* on input that is not acted on, found as the sweep starts */
 } Sweep;

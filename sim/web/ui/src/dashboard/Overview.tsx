@@ -38,13 +38,13 @@ function Totals({ feed: { telemetry, samples } }: { feed: LoadedFeed }): ReactEl
   );
 }
 
-interface JackProps {
+interface PortTileProps {
   port: Port;
   samples: Sample[];
   top: number;
 }
 
-function Traffic({ port, samples, top, way }: JackProps & { way: "rx" | "tx" }): ReactElement {
+function Traffic({ port, samples, top, way }: PortTileProps & { way: "rx" | "tx" }): ReactElement {
   const values = seriesOf(samples, port.port, `${way}Bits`);
   return (
     <div className={`traffic ${way}`}>
@@ -55,7 +55,7 @@ function Traffic({ port, samples, top, way }: JackProps & { way: "rx" | "tx" }):
   );
 }
 
-function Jack(props: JackProps): ReactElement {
+function PortTile(props: PortTileProps): ReactElement {
   const { port } = props;
   const portLink = usePortLink();
   const state = port.peer === null ? linkWords(port) : `To ${port.peer.switch_id}`;
@@ -63,18 +63,18 @@ function Jack(props: JackProps): ReactElement {
 
   return (
     <a
-      className={`jack ${port.link_state === "UP" ? "plugged" : ""}`}
+      className={`port-tile ${port.link_state === "UP" ? "plugged" : ""}`}
       href={portLink(port.port)}
       aria-label={`Port ${port.port}`}
     >
-      <div className="jack-row">
+      <div className="port-tile-row">
         <span className="cage">{port.port}</span>
         <Led port={port} />
         <RoleBadge port={port} />
       </div>
       {carriesFrames(port) ? (
         <>
-          <div className="jack-row facts">
+          <div className="port-tile-row facts">
             <code>{port.mode}</code>
             {isPaused(port) ? <b className="warn">{pause}</b> : <span title={state}>{state}</span>}
           </div>
@@ -103,7 +103,7 @@ export function Overview({ feed }: { feed: LoadedFeed }): ReactElement {
       >
         <div className="panel">
           {feed.telemetry.ports.map((port) => (
-            <Jack key={port.port} port={port} samples={samples} top={top} />
+            <PortTile key={port.port} port={port} samples={samples} top={top} />
           ))}
         </div>
       </Card>

@@ -24,14 +24,14 @@ async function congestedSwitch(lab: Lab): Promise<string> {
 
 test("the panel, the gauges and the charts show a congested switch", async ({ page, lab }) => {
   await page.goto(await congestedSwitch(lab));
-  const jacks = card(page, "Front panel").getByRole("link");
-  await expect(jacks).toHaveCount(10);
-  await expect(jacks.getByRole("img", { name: "Link up" })).toHaveCount(3);
-  await expect(jacks.nth(8)).toContainText(/UPLINK.*STRICT_ETH/);
-  await expect(jacks.nth(2).locator(".tx output")).toHaveText(MEGABITS);
-  await expect(jacks.nth(2).locator(".tx polyline")).not.toHaveCount(0);
+  const tiles = card(page, "Front panel").getByRole("link");
+  await expect(tiles).toHaveCount(10);
+  await expect(tiles.getByRole("img", { name: "Link up" })).toHaveCount(3);
+  await expect(tiles.nth(8)).toContainText(/UPLINK.*STRICT_ETH/);
+  await expect(tiles.nth(2).locator(".tx output")).toHaveText(MEGABITS);
+  await expect(tiles.nth(2).locator(".tx polyline")).not.toHaveCount(0);
 
-  await jacks.nth(2).click();
+  await tiles.nth(2).click();
   const gauge = (priority: number): Locator =>
     page.getByRole("meter", { name: `Waiting to leave at priority ${priority}` });
   await expect(gauge(3)).toHaveAttribute("aria-valuenow", /^\d{5,}$/);
