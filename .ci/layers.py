@@ -20,7 +20,7 @@ LAYERS = """
     models/core models/wire models/port models/switch models/cc models/transport models/nic
     models/workload models/infiniband models/rules models/live
     sim/document sim/import sim/scenario sim/network sim/engine sim/control sim/results
-    sim/diagnose sim/report sim/study sim/live sim/web sim/cmd
+    sim/diagnose sim/web/ui sim/report sim/study sim/live sim/web sim/cmd
 """.split()
 
 
@@ -34,6 +34,9 @@ class Include(NamedTuple):
 
 
 def layer_of(path: PurePosixPath) -> str:
+    # The embedded pages include nothing, and serve both the report and the web server.
+    if path.is_relative_to("sim/web/ui"):
+        return "sim/web/ui"
     top, second, *rest = path.parts
     return f"{top}/{second}" if rest else f"{top}/graph"
 

@@ -39,14 +39,15 @@ check_trial(const Trial *trial)
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     const char *variant = trial->point->variant;
 
-    find_buffer_faults(network, faults);
+    results_collect_nodes(trial->results, GRAPH_NONE);
+    find_buffer_faults(trial->results, faults);
     find_buffer_cycles(network, faults);
     find_oversubscription(network, notes);
     if (network->subnet != NULL) {
         find_credit_loop(network, faults);
-        find_subnets(network, faults);
+        find_subnets(trial->results, faults);
     } else {
-        find_unsupported_rules(network, notes);
+        find_unsupported_rules(trial->results, notes);
         find_refused_updates(network->scenario, faults);
         play_markings(trial->run->network);
         find_markings(network, faults, notes);

@@ -2,7 +2,7 @@
 
 #include "sim/cmd/cmd.h"
 #include "sim/report/report.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 #include <stdio.h>
 

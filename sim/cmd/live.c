@@ -7,7 +7,7 @@
 #include "sim/live/log.h"
 #include "sim/live/realtime.h"
 #include "sim/live/unix_socket.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #include "sim/cmd/mpi_launch.h"
 
 #include "sim/engine/processes.h"
+#include "sim/network/record/record_setup.h"
 #include "sim/results/files/writers.h"
 #include "sim/study/sweep/share.h"
 
@@ -125,7 +126,7 @@ mpi_launch_follow(const Study *study, const EngineOptions *options, bool exports
             return;
         }
         if (exports_ns3)
-            ns3_export_prepare(trial->run->network);
+            record_pfc_frames(trial->run->network);
         run_execute(trial->run, &(RunOptions){*options});
     }
 }

@@ -3,7 +3,7 @@
 #include "sim/cmd/session_results.h"
 #include "sim/document/json_writer.h"
 #include "sim/live/replay.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 #include "topo/text/units.h"
 
 #include <stdio.h>

@@ -1,11 +1,20 @@
-#include "sim/report/report.h"
 #include "sim/cmd/cmd.h"
 #include "sim/results/files/single_file.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/folder_pages.h"
+#include "sim/study/sweep/sweep_page.h"
 #include "sim/web/ui/pages.h"
 
 #include <stdio.h>
 
 #define COMPARISON_FILE "comparison.html"
+
+static char *
+page_of_folder(const char *folder, GError **error)
+{
+    return page_source_exists(folder, SWEEP_MANIFEST) ? page_of_sweep(folder, error)
+                                                      : report_page_of_folder(folder, error);
+}
 
 ExitStatus
 cmd_report(char ***arguments, GError **error)
@@ -31,7 +40,7 @@ cmd_report(char ***arguments, GError **error)
     const char *const *folders = (const char *const *)*arguments + 1;
     bool alone = folders[1] == NULL;
     g_autofree char *page =
-        alone ? report_page_of_folder(folders[0], error) : report_page_comparing(folders, error);
+        alone ? page_of_folder(folders[0], error) : report_page_comparing(folders, error);
     if (path == NULL)
         path = alone ? g_build_filename(folders[0], REPORT_FILE, NULL) : g_strdup(COMPARISON_FILE);
     if (page != NULL && single_file_write(path, page, FILE_PAGE, error) &&

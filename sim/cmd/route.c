@@ -2,8 +2,8 @@
 #include "sim/cmd/load_graph.h"
 #include "sim/cmd/route_report.h"
 #include "sim/results/files/staging.h"
-#include "sim/results/files/unlisted.h"
 #include "sim/scenario/selector.h"
+#include "sim/study/folder/unlisted.h"
 #include "topo/routing/dumps.h"
 
 #include <errno.h>
@@ -152,7 +152,7 @@ write_dumps(const Lfts *lfts, const char *folder, GError **error)
             dump->write(lfts, output->file);
             output->failure = ferror(output->file) ? errno : 0;
         }
-        if (!staging_close(staging, output, error))
+        if (!output_close(output, error))
             return false;
     }
     return staging_commit(staging, NULL, error);

@@ -1,6 +1,6 @@
 #include "sim/cmd/scenario_files.h"
 
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 #include "topo/text/listing.h"
 
 bool

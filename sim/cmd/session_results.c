@@ -3,8 +3,8 @@
 #include "sim/cmd/console.h"
 #include "sim/document/json_writer.h"
 #include "sim/network/record/counters.h"
-#include "sim/results/files/folder.h"
-#include "sim/results/files/writers.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/summary.h"
 
 #include <stdio.h>
 

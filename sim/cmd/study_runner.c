@@ -3,7 +3,8 @@
 #include "sim/cmd/mpi_launch.h"
 #include "sim/cmd/progress.h"
 #include "sim/document/json_writer.h"
-#include "sim/results/files/writers.h"
+#include "sim/network/record/record_setup.h"
+#include "sim/study/folder/summary.h"
 #include "sim/study/joint.h"
 
 /* A scenario's name may be any text, and must not lead out of the parent. */
@@ -75,7 +76,7 @@ execute(Trial *trial, const StudyRunner *runner, Staging *staging, json_t *summa
     Progress progress;
 
     if (runner->exports_ns3)
-        ns3_export_prepare(trial->run->network);
+        record_pfc_frames(trial->run->network);
     mpi_launch_call_followers(trial);
     progress_begin(&progress);
     trial_execute(trial, &(RunOptions){runner->engine, progress_report, &progress});

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/cmd/cmd.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 typedef struct {
     const char *folder; /* NULL to write nothing */

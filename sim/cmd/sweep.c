@@ -3,10 +3,10 @@
 #include "sim/cmd/study_runner.h"
 #include "sim/cmd/sweep_console.h"
 #include "sim/document/fetch.h"
-#include "sim/report/report.h"
 #include "sim/study/sweep/batch.h"
 #include "sim/study/sweep/manifest.h"
 #include "sim/study/sweep/store.h"
+#include "sim/study/sweep/sweep_page.h"
 
 enum {
     MOST_WORKERS = 1000

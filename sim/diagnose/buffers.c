@@ -3,74 +3,75 @@
 #include "sim/diagnose/findings.h"
 
 int64_t
-lone_pause_level(const Switch *sw, const PortConfig *config)
+lone_pause_level(const NodeRow *sw, const PortConfig *config)
 {
     double alpha = config->buffer.alpha;
 
     if (config->pfc.xoff != SETTING_AUTO)
         return config->pfc.xoff;
-    return config->buffer.reserve + (int64_t)((double)sw->buffer.pool_bytes * alpha / (1 + alpha));
+    return config->buffer.reserve + (int64_t)((double)sw->pool_bytes * alpha / (1 + alpha));
 }
 
-/* Each of these returns a sentence if the port has the fault. */
-typedef char *Check(const Network *network, const Switch *sw, PortId id);
+/* Called for each cabled port of each switch. Returns a new sentence if it has the fault, or NULL.
+ */
+typedef char *Check(const Results *results, const NodeRow *sw, PortId id);
 
 static char *
-check_headroom(const Network *network, const Switch *sw, PortId id)
+check_headroom(const Results *results, const NodeRow *sw G_GNUC_UNUSED, PortId id)
 {
-    const Port *port = network_port(network, id);
-    int64_t needed = pfc_needed_headroom(&sw->node, port);
+    const PortRow *port = results_port(results, id);
+    int64_t needed = port->needed_headroom_bytes;
 
-    if (port->config->lossless == 0 || port->detail->headroom_bytes >= needed)
+    if (port->config->lossless == 0 || port->headroom_bytes >= needed)
         return NULL;
     return g_strdup_printf(
         "%s:%u has %s of headroom, but %s can still arrive after it pauses, so its "
         "lossless priorities may drop. Raise pfc.headroom to that, or set it to auto.",
-        PORT_NAME(network, id), units_format(UNIT_SIZE, port->detail->headroom_bytes).text,
+        PORT_NAME(results, id), units_format(UNIT_SIZE, port->headroom_bytes).text,
         units_format(UNIT_SIZE, needed).text);
 }
 
 /* Of the switch as a whole, so it is asked of its last port only. */
 static char *
-check_static_thresholds(const Network *network, const Switch *sw, PortId id)
+check_static_thresholds(const Results *results, const NodeRow *sw, PortId id)
 {
     int64_t promised = 0;
 
-    for (uint32_t i = 0; id.port + 1 == sw->node.port_count && i <= id.port; i++) {
-        const PortConfig *config = sw->node.ports[i].config;
-        if (sw->node.ports[i].peer != NULL && config->pfc.xoff != SETTING_AUTO)
+    for (uint32_t i = 0; id.port + 1 == sw->port_count && i <= id.port; i++) {
+        const PortConfig *config = sw->ports[i].config;
+        if (sw->ports[i].has_cable && config->pfc.xoff != SETTING_AUTO)
             promised +=
                 buffer_pooled(config, config->pfc.xoff) * __builtin_popcount(config->lossless);
     }
-    if (promised <= sw->buffer.pool_bytes)
+    if (promised <= sw->pool_bytes)
         return NULL;
     return g_strdup_printf(
         "The XOFF thresholds of %s add up to %s, but its buffer has %s beside the "
         "headroom, so they cannot keep the class lossless: the pool fills first, and "
         "only the headroom is left. Lower pfc.xoff, raise buffer, or leave xoff out "
         "for dynamic thresholds.",
-        scenario_node_name(network->scenario, id.node), ABOUT(UNIT_SIZE, promised),
-        ABOUT(UNIT_SIZE, sw->buffer.pool_bytes));
+        scenario_node_name(results->scenario, id.node), ABOUT(UNIT_SIZE, promised),
+        ABOUT(UNIT_SIZE, sw->pool_bytes));
 }
 
 static char *
-check_pool(const Network *network, const Switch *sw, PortId id)
+check_pool(const Results *results, const NodeRow *sw, PortId id)
 {
-    int64_t size = network_port(network, id)->config->buffer.size;
+    int64_t size = results_port(results, id)->config->buffer.size;
 
-    if (id.port + 1 != sw->node.port_count || sw->buffer.pool_bytes >= size / 2)
+    if (id.port + 1 != sw->port_count || sw->pool_bytes >= size / 2)
         return NULL;
     return g_strdup_printf(
         "Headroom takes %s of the %s buffer of %s, and leaves %s to share. Raise "
         "buffer, shorten the links or use fewer lossless priorities.",
-        ABOUT(UNIT_SIZE, size - sw->buffer.pool_bytes), units_format(UNIT_SIZE, size).text,
-        scenario_node_name(network->scenario, id.node), ABOUT(UNIT_SIZE, sw->buffer.pool_bytes));
+        ABOUT(UNIT_SIZE, size - sw->pool_bytes), units_format(UNIT_SIZE, size).text,
+        scenario_node_name(results->scenario, id.node), ABOUT(UNIT_SIZE, sw->pool_bytes));
 }
 
 static char *
-check_marking(const Network *network, const Switch *sw, PortId id)
+check_marking(const Results *results, const NodeRow *sw, PortId id)
 {
-    const PortConfig *config = network_port(network, id)->config;
+    const PortConfig *config = results_port(results, id)->config;
     int64_t level = lone_pause_level(sw, config);
 
     /* An automatic kmin is this high only beside a fault of the pool, which has been told. */
@@ -80,44 +81,44 @@ check_marking(const Network *network, const Switch *sw, PortId id)
     return g_strdup_printf(
         "PFC pre-empts ECN at %s:%u: a sender is paused at %s, before marking starts "
         "at a kmin of %s. Lower ecn.kmin, or raise %s.",
-        PORT_NAME(network, id), ABOUT(UNIT_SIZE, level), ABOUT(UNIT_SIZE, config->ecn.kmin),
+        PORT_NAME(results, id), ABOUT(UNIT_SIZE, level), ABOUT(UNIT_SIZE, config->ecn.kmin),
         config->pfc.xoff != SETTING_AUTO ? "pfc.xoff" : "buffer or its alpha");
 }
 
 static char *
-check_both_ends(const Network *network, const Switch *sw G_GNUC_UNUSED, PortId id)
+check_both_ends(const Results *results, const NodeRow *sw G_GNUC_UNUSED, PortId id)
 {
-    PortId peer = network_peer(network, id);
-    unsigned here = network_port(network, id)->config->lossless;
-    unsigned there = network_port(network, peer)->config->lossless;
+    PortId peer = graph_peer(results->graph, id);
+    unsigned here = results_port(results, id)->config->lossless;
+    unsigned there = results_port(results, peer)->config->lossless;
     bool only_here = (here & ~there) != 0;
 
-    if (!only_here && (here == there || network_switch(network, peer.node) != NULL))
+    if (!only_here && (here == there || results_is_switch(results, peer.node)))
         return NULL;
     return g_strdup_printf(
         "Priority %d is lossless at %s:%u but not at %s:%u, the other end of its link, "
         "so it can drop there. Give both ends the same pfc.priorities.",
         __builtin_ctz(only_here ? here & ~there : there & ~here),
-        PORT_NAME(network, only_here ? id : peer), PORT_NAME(network, only_here ? peer : id));
+        PORT_NAME(results, only_here ? id : peer), PORT_NAME(results, only_here ? peer : id));
 }
 
 static char *
-check_refresh(const Network *network, const Switch *sw G_GNUC_UNUSED, PortId id)
+check_refresh(const Results *results, const NodeRow *sw G_GNUC_UNUSED, PortId id)
 {
-    const Port *port = network_port(network, id);
+    const PortRow *port = results_port(results, id);
     const PfcConfig *pfc = &port->config->pfc;
-    SimTime pause = pfc_quanta_time(port, pfc->quanta);
+    SimTime pause = port->pause_time;
 
     if (port->config->lossless == 0 || pfc->refresh == SETTING_AUTO || pfc->refresh < pause)
         return NULL;
     return g_strdup_printf(
         "The pauses of %s:%u lapse after %s, before they are refreshed, so its lossless "
         "priorities may drop. Set pfc.refresh to auto.",
-        PORT_NAME(network, id), ABOUT(UNIT_TIME, pause));
+        PORT_NAME(results, id), ABOUT(UNIT_TIME, pause));
 }
 
 void
-find_buffer_faults(const Network *network, GPtrArray *findings)
+find_buffer_faults(const Results *results, GPtrArray *findings)
 {
     static Check *const checks[] = {check_headroom, check_static_thresholds, check_pool,
                                     check_marking,  check_both_ends,         check_refresh};
@@ -125,9 +126,10 @@ find_buffer_faults(const Network *network, GPtrArray *findings)
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         g_autofree char *first = NULL;
         unsigned count = 0;
-        for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-            const Switch *sw = network_switch(network, port.node);
-            g_autofree char *text = sw != NULL ? checks[i](network, sw, port) : NULL;
+        for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+            const NodeRow *sw = &results->nodes[port.node];
+            g_autofree char *text =
+                results_is_switch(results, port.node) ? checks[i](results, sw, port) : NULL;
             if (text != NULL && count++ == 0)
                 first = g_steal_pointer(&text);
         }

@@ -1,6 +1,8 @@
-/* Findings about the shape of the fabric and its routes, which need no run. */
+/* Findings about the shape of the fabric and its routes, for `check`, which looks at a network that
+ * has just been built. */
 #include "sim/diagnose/findings.h"
 
+#include "sim/network/subnet.h"
 #include "topo/routing/cycle.h"
 
 /* A port depends on the group that the next switch sends its frames to, and a group on its ports.
@@ -132,7 +134,7 @@ find_buffer_cycles(const Network *network, GPtrArray *findings)
         g_autoptr(GArray) ports = find_cycle(network, priority);
         if (ports == NULL)
             continue;
-        g_autofree char *cycle = cycle_label(network, ports);
+        g_autofree char *cycle = cycle_label(network->scenario, ports);
         notes_add(
             findings,
             "The routes make a cyclic buffer dependency in priority %u, which can deadlock: %s. "
@@ -201,4 +203,17 @@ find_oversubscription(const Network *network, GPtrArray *findings)
             ABOUT(UNIT_COUNT, worst[0] / worst[1]), ABOUT(UNIT_RATE, worst[0]),
             ABOUT(UNIT_RATE, worst[1]), count, count == 1 ? " is" : "es are",
             ABOUT(UNIT_RATE, worst[0] - worst[1]));
+}
+
+void
+find_credit_loop(const Network *network, GPtrArray *findings)
+{
+    g_autoptr(GArray) ports = lfts_find_credit_loop(network->subnet->plan);
+    g_autofree char *cycle = ports != NULL ? cycle_label(network->scenario, ports) : NULL;
+
+    if (cycle != NULL)
+        notes_add(findings,
+                  "The routes have a credit loop, which can deadlock: %s. Use subnet.routing: "
+                  "updn, or ftree on a fat tree.",
+                  cycle);
 }

@@ -1,6 +1,5 @@
 #include "sim/diagnose/findings.h"
 
-#include "sim/network/record/counters.h"
 #include "sim/results/flow_text.h"
 
 #define NOTABLE_SLOWDOWN 1.1
@@ -58,17 +57,16 @@ find_slowest_flow(const Results *results, GPtrArray *findings)
 static void
 find_no_pause(const Results *results, GPtrArray *findings)
 {
-    const Network *network = results->network;
     PortId fullest = {GRAPH_NONE};
     unsigned its_priority = 0;
     uint32_t peak = 0;
 
-    if (network_counter(network, COUNTER_PFC_PAUSE_SENT) > 0)
+    if (results_counter(results, COUNTER_PFC_PAUSE_SENT) > 0)
         return;
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-        FOR_EACH_PRIORITY (priority, network_port(network, port)->config->lossless) {
-            uint32_t held = network_queue(network, port, priority)->peak_held_bytes;
-            if (network_switch(network, port.node) != NULL && held > peak) {
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        FOR_EACH_PRIORITY (priority, results_port(results, port)->config->lossless) {
+            uint32_t held = results_queue(results, port, priority)->peak_held_bytes;
+            if (results_is_switch(results, port.node) && held > peak) {
                 fullest = port;
                 its_priority = priority;
                 peak = held;
@@ -78,25 +76,13 @@ find_no_pause(const Results *results, GPtrArray *findings)
     if (fullest.node == GRAPH_NONE)
         return;
 
-    const PortConfig *config = network_port(network, fullest)->config;
+    const PortConfig *config = results_port(results, fullest)->config;
     notes_add(findings,
               "PFC never paused: the peak occupancy of an ingress port was %s (%s:%u, priority "
               "%u), and its XOFF is %s%s.",
-              ABOUT(UNIT_SIZE, peak), PORT_NAME(network, fullest), its_priority,
+              ABOUT(UNIT_SIZE, peak), PORT_NAME(results, fullest), its_priority,
               config->pfc.xoff != SETTING_AUTO ? "" : "dynamic, at most ",
-              ABOUT(UNIT_SIZE, lone_pause_level(network_switch(network, fullest.node), config)));
-}
-
-/* Whether frames ever stood more than two deep at a switch. */
-static bool
-queues_built_up(const Network *network)
-{
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
-        FOR_EACH_PRIORITY (priority, network->nodes[port.node]->used_priorities)
-            if (network_queue(network, port, priority)->peak_bytes >
-                2 * network->world.largest_frame_bytes)
-                return true;
-    return false;
+              ABOUT(UNIT_SIZE, lone_pause_level(&results->nodes[fullest.node], config)));
 }
 
 static void
@@ -119,13 +105,14 @@ find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
     if (!used || (ops->on_ack == NULL && ops->on_cnp == NULL))
         return;
 
-    bool marked = network_counter(results->network, COUNTER_ECN_MARKED) > 0;
+    bool marked = results_counter(results, COUNTER_ECN_MARKED) > 0;
     if (!slowed)
         notes_add(findings, "Congestion control %s %s: %sno rate was cut%s.", ops->name,
                   windowed ? "did no more than keep its window" : "had no effect",
                   marked ? "" : "nothing was marked and ",
                   ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
-    else if (!marked && !queues_built_up(results->network))
+    else if (!marked &&
+             results_peak_queue_bytes(results) <= 2 * results->scenario->largest_frame_bytes)
         notes_add(findings,
                   "Congestion control %s met no queue: nothing was marked and no rate was cut for "
                   "congestion. It held its flows below line rate to meet its own target.",
@@ -135,18 +122,16 @@ find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
 static void
 find_cut_recordings(const Results *results, GPtrArray *findings)
 {
-    const Network *network = results->network;
     uint64_t events = 0;
     uint64_t frames = 0;
     SimTime interval = 0;
 
-    for (uint32_t id = 0; id < network->node_count; id++) {
-        events += network->nodes[id]->journal.left_out;
+    for (uint32_t id = 0; id < results->graph->node_count; id++) {
+        events += results->nodes[id].journal->left_out;
         interval = MAX(interval, results->series->nodes[id].interval);
     }
     for (unsigned i = 0; i < results->scenario->captured->len; i++)
-        frames += network_port(network, g_array_index(results->scenario->captured, PortId, i))
-                      ->detail->tap->frames_left_out;
+        frames += results->captures[i].left_out;
     if (events > 0)
         notes_add(findings,
                   "events.csv leaves out %" G_GUINT64_FORMAT
@@ -182,15 +167,15 @@ findings_of(const Results *results)
     find_trouble(results, findings);
     find_pause_roots(results, findings);
     find_slowest_flow(results, findings);
-    if (results->network->subnet != NULL)
-        find_management(results->network, findings);
+    if (results->subnet != NULL)
+        find_management(results, findings);
     else
         find_markings(results->network, findings, NULL);
     find_refused_updates(results->scenario, findings);
     find_update_cost(results, findings);
-    find_unsupported_rules(results->network, findings);
-    find_unused_rules(results->network, findings);
-    find_buffer_faults(results->network, findings);
+    find_unsupported_rules(results, findings);
+    find_unused_rules(results, findings);
+    find_buffer_faults(results, findings);
     find_no_pause(results, findings);
     for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
         find_idle_control(results, *ops, findings);

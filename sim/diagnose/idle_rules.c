@@ -1,20 +1,17 @@
 /* Findings about flow rules that do nothing. */
 #include "sim/diagnose/findings.h"
 
-#include "models/rules/table.h"
-
 enum {
     MOST_NAMED = 6
 };
 
 void
-find_unsupported_rules(const Network *network, GPtrArray *findings)
+find_unsupported_rules(const Results *results, GPtrArray *findings)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
 
-    for (PortId port = NETWORK_FIRST_PORT;
-         network->inspects && network_next_port(network, &port);) {
-        const RuleTable *table = network_port(network, port)->detail->rules;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        const RuleTable *table = results_port(results, port)->rules;
         for (uint32_t i = 0; table != NULL && i < table->entries.count; i++) {
             const RuleEntry *entry = &table->entries.items[i];
             unsigned unknown = rule_layers(entry->rule) & ~table->known_layers;
@@ -22,14 +19,14 @@ find_unsupported_rules(const Network *network, GPtrArray *findings)
                 g_hash_table_add(told, entry->rule))
                 notes_add(findings,
                           "The rule %s lies idle at %s:%u: the device's DDP package has no %s.",
-                          entry->rule->name, PORT_NAME(network, port),
+                          entry->rule->name, PORT_NAME(results, port),
                           layer_names[__builtin_ctz(unknown)]);
         }
     }
 }
 
 void
-find_unused_rules(const Network *network, GPtrArray *findings)
+find_unused_rules(const Results *results, GPtrArray *findings)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) hit = g_hash_table_new(g_str_hash, g_str_equal);
@@ -37,9 +34,8 @@ find_unused_rules(const Network *network, GPtrArray *findings)
     g_autoptr(GString) list = g_string_new(NULL);
     unsigned count = 0;
 
-    for (PortId port = NETWORK_FIRST_PORT;
-         network->inspects && network_next_port(network, &port);) {
-        const RuleTable *table = network_port(network, port)->detail->rules;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        const RuleTable *table = results_port(results, port)->rules;
         for (uint32_t i = 0; table != NULL && i < table->entries.count; i++) {
             const RuleEntry *entry = &table->entries.items[i];
             if (entry->hits > 0)

@@ -2,7 +2,6 @@
 #include "sim/diagnose/findings.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/network/record/counters.h"
 #include "sim/scenario/auto_sizes.h"
 #include "sim/scenario/command.h"
 
@@ -84,22 +83,22 @@ static const struct {
 /* clang-format on */
 
 static void
-observe_switch(const Network *network, const Switch *sw, const PortConfig *standard, bool *holds)
+observe_switch(const Results *results, uint32_t id, const PortConfig *standard, bool *holds)
 {
-    const RouteTable *table = &network->routes->tables[sw->node.id];
+    const NodeRow *sw = &results->nodes[id];
 
-    holds[BRIDGES] |= sw->bridge != NULL;
-    holds[FLOWLETS] |= sw->router.balancer == &balancer_flowlet;
-    holds[SEVERAL_PATHS] |= table->group_count > sw->node.port_count + 1;
-    for (const Port *port = sw->node.ports; port < sw->node.ports + sw->node.port_count; port++) {
+    holds[BRIDGES] |= results->scenario->switches[id]->forwarding == FORWARDING_BRIDGED;
+    holds[FLOWLETS] |= sw->balances_by_flowlet;
+    holds[SEVERAL_PATHS] |= sw->has_equal_paths;
+    for (uint32_t number = 0; number < sw->port_count; number++) {
+        const PortRow *port = &sw->ports[number];
         const PortConfig *config = port->config;
         holds[AUTO_XON] |= config->pfc.xon == SETTING_AUTO;
-        FOR_EACH_PRIORITY (priority, sw->node.used_priorities) {
+        FOR_EACH_PRIORITY (priority, sw->used_priorities) {
             bool lossless = config->lossless >> priority & 1;
-            const Queue *queue = node_queue(&sw->node, port->index, priority);
+            const QueueRow *queue = node_row_queue(sw, number, priority);
             holds[REACHES_KMIN] |= config->ecn.enabled && queue->peak_bytes > config->ecn.kmin;
-            holds[REACHES_EITHER_KMIN] |=
-                queue->peak_bytes > auto_sizes_kmin(port->detail->nominal_bps);
+            holds[REACHES_EITHER_KMIN] |= queue->peak_bytes > auto_sizes_kmin(port->nominal_bps);
             if (queue->rx_frames == 0)
                 continue;
             holds[MEETS_EITHER_PFC] |= lossless || (standard->lossless >> priority & 1);
@@ -125,14 +124,12 @@ observe_profile(const FlowProfile *profile, bool *holds)
 static void
 observe(const Results *results, const PortConfig *standard, bool *holds)
 {
-    const Network *network = results->network;
     const Scenario *scenario = results->scenario;
 
-    for (uint32_t id = 0; id < network->node_count; id++) {
-        holds[SHARES_A_PORT] |= __builtin_popcount(network->nodes[id]->used_priorities) > 1;
-        const Switch *sw = network_switch(network, id);
-        if (sw != NULL)
-            observe_switch(network, sw, standard, holds);
+    for (uint32_t id = 0; id < results->graph->node_count; id++) {
+        holds[SHARES_A_PORT] |= __builtin_popcount(results->nodes[id].used_priorities) > 1;
+        if (results_is_switch(results, id))
+            observe_switch(results, id, standard, holds);
         else
             holds[SLOW_RECEIVER] |= scenario->hosts[id]->config.rx_buffer.rate_bps != SETTING_OFF;
     }
@@ -143,10 +140,10 @@ observe(const Results *results, const PortConfig *standard, bool *holds)
         holds[LINKS_CHANGE] |= (command->flags & MOVES_PATHS) != 0;
         holds[SLOW_RECEIVER] |= strcmp(command->name, "set_receive_rate") == 0;
     }
-    holds[REACHES_KMIN] |= network_counter(network, COUNTER_ECN_MARKED) > 0;
+    holds[REACHES_KMIN] |= results_counter(results, COUNTER_ECN_MARKED) > 0;
     holds[REACHES_EITHER_KMIN] |= holds[REACHES_KMIN];
-    holds[PAUSES] = network_counter(network, COUNTER_PFC_PAUSE_SENT) > 0;
-    holds[STORMS] = network_counter(network, COUNTER_STORMS_DETECTED) > 0;
+    holds[PAUSES] = results_counter(results, COUNTER_PFC_PAUSE_SENT) > 0;
+    holds[STORMS] = results_counter(results, COUNTER_STORMS_DETECTED) > 0;
     holds[DEPENDENCIES] = flows_have_dependencies(scenario);
     holds[CAPTURES] = scenario->captured->len > 0;
     holds[TRACES] = scenario->traced->len > 0;
@@ -207,11 +204,8 @@ find_too_late(const Results *results, GPtrArray *findings)
         const Action *action = &g_array_index(scenario->actions, Action, i);
         commands_left += !action->ends && action->time > results->end;
     }
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(results->network, &port);) {
-        const PortDetail *detail = network_port(results->network, port)->detail;
-        for (uint32_t i = 0; i < detail->scripts.count; i++)
-            scripts_unused += !detail->scripts.items[i].used;
-    }
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        scripts_unused += results_port(results, port)->unused_scripts;
     if (commands_left > 0)
         notes_add(findings, "%u command%s of the timeline had no effect: the run ended first.",
                   commands_left, notes_plural(commands_left));

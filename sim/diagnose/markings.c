@@ -83,7 +83,7 @@ meet(Walk *walk, TroubleKind kind, bool is_fault, const char *before, const char
 static PortLabel
 label_of(const Walk *walk, PortId id)
 {
-    const PortOrigin *origin = network_port(walk->network, id)->config->origin;
+    const PortOrigin *origin = network_port_config(walk->network, id)->origin;
     PortLabel label;
 
     g_snprintf(label.text, sizeof label.text, origin != NULL ? "%s:%u (%s)" : "%s:%u%s",
@@ -95,10 +95,10 @@ label_of(const Walk *walk, PortId id)
 static Formatted
 marking_at(const Walk *walk, PortId id, const Packet *packet)
 {
-    Marking marking = inspect_marking(walk->network->nodes[id.node], packet);
+    Marking marking = adapters_marking(walk->network, id.node, packet);
     Formatted what = {"an untagged frame"};
 
-    if (qos_reads_dscp(network_port(walk->network, id)->config, marking))
+    if (qos_reads_dscp(network_port_config(walk->network, id), marking))
         g_snprintf(what.text, sizeof what.text, "DSCP %u (ToS %u)", marking.tos >> 2U, marking.tos);
     else if (marking.is_tagged)
         g_snprintf(what.text, sizeof what.text, "PCP %u", marking.pcp);
@@ -143,7 +143,7 @@ lossless_dscps(const PortConfig *config)
 static void
 tell_lossy(Walk *walk, PortId ingress, const Stay *stay, unsigned queue_before)
 {
-    const PortConfig *config = network_port(walk->network, ingress)->config;
+    const PortConfig *config = network_port_config(walk->network, ingress);
     const char *before = "RDMA traffic runs in a lossy priority";
 
     if (!stay->was_remapped && config->origin == NULL) {
@@ -170,9 +170,9 @@ check_losslessness(Walk *walk, PortId egress, unsigned queue, const Stay *stay)
 {
     PortId ingress = network_peer(walk->network, egress);
     unsigned group = stay->sorting.group;
-    unsigned stopped = qos_paused_queues(network_port(walk->network, egress)->config, 1U << group);
+    unsigned stopped = qos_paused_queues(network_port_config(walk->network, egress), 1U << group);
 
-    if (!(network_port(walk->network, ingress)->config->lossless >> group & 1)) {
+    if (!(network_port_config(walk->network, ingress)->lossless >> group & 1)) {
         if (walk->profile->transport == TRANSPORT_RC)
             tell_lossy(walk, ingress, stay, queue);
     } else if (stopped != 1U << queue) {
@@ -187,8 +187,7 @@ check_losslessness(Walk *walk, PortId egress, unsigned queue, const Stay *stay)
 static bool
 passes_rules(Walk *walk, PortId id, Direction direction, Packet *packet, Fate *fate)
 {
-    *fate = inspect_foresee_rules(walk->network->nodes[id.node], network_port(walk->network, id),
-                                  direction, packet);
+    *fate = adapters_foresee_rules(walk->network, id, direction, packet);
     if (fate->drops)
         meet(walk, DROPPED_BY_RULE, false, "A flow rule drops traffic", ", at %s.",
              label_of(walk, id).text);
@@ -201,7 +200,7 @@ check_mtu(Walk *walk, PortId id, const Packet *packet)
     enum {
         ETHERNET_BYTES = 14
     };
-    const PortOrigin *origin = network_port(walk->network, id)->config->origin;
+    const PortOrigin *origin = network_port_config(walk->network, id)->origin;
     int64_t bytes = packet->size - ETHERNET_BYTES - (walk->profile->vlan != 0 ? VLAN_TAG_BYTES : 0);
 
     if (origin != NULL && origin->mtu > 0 && bytes > origin->mtu)
@@ -213,13 +212,13 @@ check_mtu(Walk *walk, PortId id, const Packet *packet)
 static void
 leave_switch(Walk *walk, PortId egress, Stay *stay)
 {
-    const Port *port = network_port(walk->network, egress);
+    const PortConfig *config = network_port_config(walk->network, egress);
 
-    stay->packet.priority = (uint8_t)qos_queue_at(port, stay->sorting);
+    stay->packet.priority = (uint8_t)adapters_queue_at(walk->network, egress, stay->sorting);
     stay->packet.ttl -= !walk->network->bridged[egress.node];
     check_mtu(walk, egress, &stay->packet);
-    if (walk->profile->cc->ops->uses_marks && !policy_marks(port->config, stay->packet.priority))
-        meet(walk, UNMARKABLE, port->config->ecn.by_queue,
+    if (walk->profile->cc->ops->uses_marks && !policy_marks(config, stay->packet.priority))
+        meet(walk, UNMARKABLE, config->ecn.by_queue,
              "Traffic whose congestion control needs ECN is unmarkable",
              ", first at %s, where it waits in queue %u, which does not mark.",
              label_of(walk, egress).text, stay->packet.priority);
@@ -233,7 +232,7 @@ enter_switch(Walk *walk, PortId egress, Stay *stay, const Fate *fate)
     unsigned met = walk->met;
 
     stay->packet.port = (uint16_t)ingress.port;
-    stay->sorting = inspect_sort(walk->network->nodes[ingress.node], &stay->packet, fate);
+    stay->sorting = adapters_sort(walk->network, ingress.node, &stay->packet, fate);
     stay->was_remapped |= stay->packet.priority != queue || stay->sorting.group != queue;
     check_losslessness(walk, egress, queue, stay);
     /* A change that has just been told as the cause of worse needs no sentence of its own. */
@@ -253,11 +252,11 @@ cross_link(Walk *walk, PortId egress)
     Stay stay = walk->stays[egress.node];
     Fate fate;
 
-    if (!stay.is_lost && network_switch(walk->network, egress.node) != NULL)
+    if (!stay.is_lost && walk->network->scenario->switches[egress.node] != NULL)
         leave_switch(walk, egress, &stay);
     stay.is_lost = stay.is_lost || !passes_rules(walk, egress, OUTBOUND, &stay.packet, &fate) ||
                    !passes_rules(walk, ingress, INBOUND, &stay.packet, &fate);
-    if (!stay.is_lost && network_switch(walk->network, ingress.node) != NULL)
+    if (!stay.is_lost && walk->network->scenario->switches[ingress.node] != NULL)
         enter_switch(walk, egress, &stay, &fate);
     walk->stays[ingress.node] = stay;
 }
@@ -265,8 +264,7 @@ cross_link(Walk *walk, PortId egress)
 static void
 follow(Walk *walk, Path *path)
 {
-    const Connection *connection =
-        &walk->network->qp_table.workload->connections.items[walk->index];
+    const Connection *connection = &walk->network->workload.connections.items[walk->index];
 
     path_spread(walk->network, connection, (PortId){connection->src, connection->first_port}, path);
     walk->stays[connection->src] = (Stay){adapters_sample_packet(walk->network, walk->index)};
@@ -283,8 +281,8 @@ find_markings(const Network *network, GPtrArray *faults, GPtrArray *notes)
     Walk walk = {network, stays, known, troubles};
     Path path = {0};
 
-    for (; walk.index < network->qp_table.workload->connections.count; walk.index++) {
-        walk.profile = network->qp_table.senders[walk.index].profile;
+    for (; walk.index < network->workload.connections.count; walk.index++) {
+        walk.profile = network->workload.connections.items[walk.index].profile;
         walk.met = 0;
         check_ecn_field(&walk);
         /* With no map or rule, a path can only give notes. */

@@ -45,8 +45,7 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
 {
     const Episode *first = root->episodes;
     g_autoptr(GHashTable) ports = g_hash_table_new(NULL, NULL);
-    g_autofree char *name =
-        g_strdup_printf("%s:%u", PORT_NAME(results->network, episode_root(first)));
+    g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(results, episode_root(first)));
     g_autofree char *culprits = label_all(results, root, false);
     g_autofree char *victims = label_all(results, root, true);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -55,9 +54,9 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
     for (const Episode *episode = first; episode < first + root->count; episode++) {
         hops = MAX(hops, episode->root.hops);
         for (uint32_t i = 0; i < episode->ports.count; i++)
-            g_hash_table_add(ports, network_port(results->network, episode->ports.items[i]));
+            g_hash_table_add(ports, (void *)results_port(results, episode->ports.items[i]));
     }
-    bool credits = results->network->subnet != NULL;
+    bool credits = results->subnet != NULL;
     g_string_printf(text, "The root of %s %u was %s, ",
                     credits ? "pauses for credit in lane" : "pauses in priority", first->priority,
                     name);

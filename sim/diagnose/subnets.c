@@ -1,7 +1,5 @@
-/* Findings about an InfiniBand subnet: its parts, its manager, and loops in its routes. */
+/* Findings about an InfiniBand subnet: its parts and its manager. */
 #include "sim/diagnose/findings.h"
-
-#include "sim/network/subnet.h"
 
 enum {
     MOST_NAMED = 6
@@ -9,22 +7,22 @@ enum {
 
 /* Marks the ports that are joined to `first` by cables and switches. Returns how many were new. */
 static uint32_t
-mark_subnet(const Network *network, PortId first, bool *marked)
+mark_subnet(const Results *results, PortId first, bool *marked)
 {
-    const Scenario *scenario = network->scenario;
+    const Scenario *scenario = results->scenario;
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(PortId));
     uint32_t count = 0;
 
     g_array_append_val(queue, first);
     for (unsigned turn = 0; turn < queue->len; turn++) {
         PortId port = g_array_index(queue, PortId, turn);
-        bool whole = network_switch(network, port.node) != NULL;
+        bool whole = results_is_switch(results, port.node);
         if (marked[scenario->first_port[port.node] + port.port])
             continue;
         for (PortId each = {port.node, whole ? 0 : port.port};
-             each.port < (whole ? network->nodes[port.node]->port_count : port.port + 1);
+             each.port < (whole ? results->nodes[port.node].port_count : port.port + 1);
              each.port++) {
-            PortId peer = network_peer(network, each);
+            PortId peer = graph_peer(results->graph, each);
             marked[scenario->first_port[each.node] + each.port] = true;
             if (peer.node != GRAPH_NONE)
                 g_array_append_val(queue, peer);
@@ -35,19 +33,19 @@ mark_subnet(const Network *network, PortId first, bool *marked)
 }
 
 static char *
-name_unmarked(const Network *network, const bool *marked)
+name_unmarked(const Results *results, const bool *marked)
 {
     GString *text = g_string_new(NULL);
     unsigned count = 0;
 
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-        bool is_switch = network_switch(network, port.node) != NULL;
-        if (marked[network->scenario->first_port[port.node] + port.port] ||
-            (is_switch && port.port + 1 < network->nodes[port.node]->port_count) ||
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        bool is_switch = results_is_switch(results, port.node);
+        if (marked[results->scenario->first_port[port.node] + port.port] ||
+            (is_switch && port.port + 1 < results->nodes[port.node].port_count) ||
             count++ >= MOST_NAMED)
             continue;
         g_string_append_printf(text, "%s%s", count > 1 ? ", " : "",
-                               scenario_node_name(network->scenario, port.node));
+                               scenario_node_name(results->scenario, port.node));
         if (!is_switch)
             g_string_append_printf(text, ":%u", port.port);
     }
@@ -57,16 +55,16 @@ name_unmarked(const Network *network, const bool *marked)
 }
 
 void
-find_subnets(const Network *network, GPtrArray *findings)
+find_subnets(const Results *results, GPtrArray *findings)
 {
-    PortId manager = network->scenario->subnet.manager_port;
-    g_autofree bool *marked = g_new0(bool, network->scenario->graph->port_total + 1);
-    unsigned subnets = manager.node != GRAPH_NONE && mark_subnet(network, manager, marked) > 0;
-    g_autofree char *unreached = name_unmarked(network, marked);
+    PortId manager = results->scenario->subnet.manager_port;
+    g_autofree bool *marked = g_new0(bool, results->scenario->graph->port_total + 1);
+    unsigned subnets = manager.node != GRAPH_NONE && mark_subnet(results, manager, marked) > 0;
+    g_autofree char *unreached = name_unmarked(results, marked);
 
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
-        if (!marked[network->scenario->first_port[port.node] + port.port])
-            subnets += mark_subnet(network, port, marked) > 0;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        if (!marked[results->scenario->first_port[port.node] + port.port])
+            subnets += mark_subnet(results, port, marked) > 0;
     if (subnets > 1 && manager.node == GRAPH_NONE)
         notes_add(findings,
                   "The fabric is %u subnets, which no switch joins; each has static tables.",
@@ -77,31 +75,18 @@ find_subnets(const Network *network, GPtrArray *findings)
             "The fabric is %u subnets, which no switch joins. The manager on %s:%u cannot reach "
             "%s, so "
             "those ports stay inactive. Cable the subnets together, or use subnet.manager: static.",
-            subnets, PORT_NAME(network, manager), unreached);
-}
-
-void
-find_credit_loop(const Network *network, GPtrArray *findings)
-{
-    g_autoptr(GArray) ports = lfts_find_credit_loop(network->subnet->plan);
-    g_autofree char *cycle = ports != NULL ? cycle_label(network, ports) : NULL;
-
-    if (cycle != NULL)
-        notes_add(findings,
-                  "The routes have a credit loop, which can deadlock: %s. Use subnet.routing: "
-                  "updn, or ftree on a fat tree.",
-                  cycle);
+            subnets, PORT_NAME(results, manager), unreached);
 }
 
 static void
-describe_sweeps(const Subnet *subnet, uint32_t first, uint32_t end, GString *text)
+describe_sweeps(const SubnetRow *subnet, uint32_t first, uint32_t end, GString *text)
 {
     SimTime times[PHASE_IDLE] = {0};
     uint64_t smps[PHASE_IDLE] = {0};
     const char *comma = "";
 
     for (uint32_t i = first; i < end; i++) {
-        const PhaseRecord *record = &subnet->manager->records.items[i];
+        const PhaseRecord *record = &subnet->phases[i];
         times[record->phase] += record->end - record->start;
         smps[record->phase] += record->smps;
     }
@@ -132,66 +117,51 @@ with_names(const Graph *graph, const char *message)
 }
 
 static bool
-came_up(const Subnet *subnet)
+came_up(const SubnetRow *subnet)
 {
-    for (uint32_t i = 0; i < subnet->bring_up_records; i++)
-        if (subnet->manager->records.items[i].phase == PHASE_ACTIVATION)
+    for (uint32_t i = 0; i < subnet->bring_up_phases; i++)
+        if (subnet->phases[i].phase == PHASE_ACTIVATION)
             return true;
     return false;
 }
 
-static void
-find_horizon(const Manager *manager, GPtrArray *findings)
-{
-    const Picture *picture = &manager->installed;
-
-    for (uint32_t i = 0; i < picture->ports.count; i++) {
-        const KnownPort *port = &picture->ports.items[i];
-        if (port->route.hops == SMP_MAX_HOPS && port->id.port != 0 &&
-            graph_peer(picture->graph, port->id).node == GRAPH_NONE) {
-            notes_add(findings,
-                      "A directed route has at most %d hops, so the manager never found "
-                      "what lies further away.",
-                      SMP_MAX_HOPS);
-            return;
-        }
-    }
-}
-
 void
-find_management(const Network *network, GPtrArray *findings)
+find_management(const Results *results, GPtrArray *findings)
 {
-    const Subnet *subnet = network->subnet;
-    const Manager *manager = subnet->manager;
-    const char *refusal = manager != NULL ? manager->refusal : subnet->refusal;
+    const SubnetRow *subnet = results->subnet;
+    const char *refusal = subnet->refusal;
     g_autoptr(GString) text = g_string_new(NULL);
 
-    find_subnets(network, findings);
+    find_subnets(results, findings);
     g_autofree char *reason =
-        refusal != NULL ? with_names(network->scenario->graph, refusal) : NULL;
+        refusal != NULL ? with_names(results->scenario->graph, refusal) : NULL;
     if (reason != NULL)
         notes_add(
             findings,
             "The routing engine refused what was left of the subnet, so the old tables stayed: %s.",
             reason);
-    if (manager == NULL)
+    if (!subnet->has_manager)
         return;
-    if (manager->spoilt_sweeps > 0)
+    if (subnet->had_no_answer)
         notes_add(findings, "Some SMPs of the manager's last sweep were never answered, so the "
                             "subnet may be partly set up.");
-    find_horizon(manager, findings);
-    describe_sweeps(subnet, 0, subnet->bring_up_records, text);
+    if (subnet->met_the_hop_limit)
+        notes_add(findings,
+                  "A directed route has at most %d hops, so the manager never found "
+                  "what lies further away.",
+                  SMP_MAX_HOPS);
+    describe_sweeps(subnet, 0, subnet->bring_up_phases, text);
     notes_add(findings, "The subnet %s in %s, before time 0: %s.",
               came_up(subnet) ? "came up" : "failed to come up", ABOUT(UNIT_TIME, subnet->up_time),
               text->str);
-    if (manager->records.count == subnet->bring_up_records)
+    if (subnet->phase_count == subnet->bring_up_phases)
         return;
 
-    uint32_t later = manager->records.items[manager->records.count - 1].sweep + 1 -
-                     manager->records.items[subnet->bring_up_records].sweep;
+    uint32_t later = subnet->phases[subnet->phase_count - 1].sweep + 1 -
+                     subnet->phases[subnet->bring_up_phases].sweep;
     g_string_truncate(text, 0);
-    describe_sweeps(subnet, subnet->bring_up_records, manager->records.count, text);
+    describe_sweeps(subnet, subnet->bring_up_phases, subnet->phase_count, text);
     notes_add(findings,
               "The manager heard %" G_GUINT64_FORMAT " trap%s and made %u more sweep%s: %s.",
-              manager->traps, notes_plural(manager->traps), later, notes_plural(later), text->str);
+              subnet->traps, notes_plural(subnet->traps), later, notes_plural(later), text->str);
 }

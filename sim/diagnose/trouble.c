@@ -1,7 +1,6 @@
 /* Findings about what went wrong: deadlocks, unfinished flows, drops and storms. */
 #include "sim/diagnose/findings.h"
 
-#include "sim/network/record/counters.h"
 #include "sim/results/flow_text.h"
 
 enum {
@@ -9,13 +8,14 @@ enum {
 };
 
 char *
-cycle_label(const Network *network, const GArray *ports)
+cycle_label(const Scenario *scenario, const GArray *ports)
 {
     GString *text = g_string_new(NULL);
 
     for (unsigned i = 0; i <= ports->len; i++) {
         PortId port = g_array_index(ports, PortId, i < ports->len ? i : 0);
-        g_string_append_printf(text, "%s%s:%u", i > 0 ? " -> " : "", PORT_NAME(network, port));
+        g_string_append_printf(text, "%s%s:%u", i > 0 ? " -> " : "",
+                               scenario_node_name(scenario, port.node), port.port);
     }
     return g_string_free(text, FALSE);
 }
@@ -28,11 +28,11 @@ find_deadlocks(const Results *results, GPtrArray *findings)
     for (unsigned i = results->deadlocks->len; i-- > earlier;) {
         const Deadlock *deadlock = results->deadlocks->pdata[i];
         bool final = results->outcome == OUTCOME_DEADLOCK && i + 1 == results->deadlocks->len;
-        g_autofree char *cycle = cycle_label(results->network, deadlock->ports);
+        g_autofree char *cycle = cycle_label(results->scenario, deadlock->ports);
         g_autofree char *flows =
             connections_label(results->scenario, &g_array_index(deadlock->connections, uint32_t, 0),
                               deadlock->connections->len);
-        bool credits = results->network->subnet != NULL;
+        bool credits = results->subnet != NULL;
         const char *sequel = deadlock->watched
                                  ? " The run went on, as the watchdog could break it."
                                  : " The run went on, as the timeline could break it.";
@@ -93,7 +93,7 @@ compare_sites(const void *a, const void *b)
 }
 
 static char *
-explain_drops(const Network *network, const DropSite *site)
+explain_drops(const Results *results, const DropSite *site)
 {
     static const char *const reasons[DROP_CAUSES] = {
         [DROP_BUFFER_FULL] = "the priority is lossy there, and was over its share of the buffer",
@@ -109,36 +109,35 @@ explain_drops(const Network *network, const DropSite *site)
         [DROP_WRED] = "the queue's WRED profile could not mark them",
         [DROP_RECEIVER_FULL] = "the slow receiver had no room",
     };
-    const Port *port = network_port(network, site->port);
-    const Port *peer = network_port(network, network_peer(network, site->port));
+    const PortRow *port = results_port(results, site->port);
+    const PortRow *peer = results_port(results, graph_peer(results->graph, site->port));
 
     if (site->cause != DROP_HEADROOM_FULL)
         return g_strdup(reasons[site->cause]);
 
-    int64_t needed = pfc_needed_headroom(network->nodes[site->port.node], port);
+    int64_t needed = port->needed_headroom_bytes;
     const char *full = "the priority is lossless, but its headroom filled";
     if (!(peer->config->lossless >> site->priority & 1))
         return g_strdup_printf("%s, because the other end ignores its pauses", full);
-    if (port->detail->headroom_bytes < needed)
+    if (port->headroom_bytes < needed)
         return g_strdup_printf("%s; it has %s and needs %s", full,
-                               ABOUT(UNIT_SIZE, port->detail->headroom_bytes),
-                               ABOUT(UNIT_SIZE, needed));
-    if (peer->detail->counters.storms_detected > 0)
+                               ABOUT(UNIT_SIZE, port->headroom_bytes), ABOUT(UNIT_SIZE, needed));
+    if (peer->counters->storms_detected > 0)
         return g_strdup_printf("%s, because the other end's watchdog ignored its pauses", full);
     return g_strdup_printf("%s, because a pause was lost, lapsed or was not obeyed", full);
 }
 
 static void
-find_drops(const Network *network, GPtrArray *findings)
+find_drops(const Results *results, GPtrArray *findings)
 {
     g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(DropSite));
     uint64_t elsewhere = 0;
 
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-        const PortDetail *detail = network_port(network, port)->detail;
-        for (unsigned i = 0; detail->drops != NULL && i < PRIORITIES * DROP_CAUSES; i++) {
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        const PortRow *row = results_port(results, port);
+        for (unsigned i = 0; row->drops != NULL && i < PRIORITIES * DROP_CAUSES; i++) {
             DropSite site = {port, i / DROP_CAUSES, i % DROP_CAUSES,
-                             detail->drops[i / DROP_CAUSES][i % DROP_CAUSES]};
+                             row->drops[i / DROP_CAUSES][i % DROP_CAUSES]};
             if (site.frames > 0)
                 g_array_append_val(sites, site);
         }
@@ -150,9 +149,9 @@ find_drops(const Network *network, GPtrArray *findings)
             elsewhere += site->frames;
             continue;
         }
-        g_autofree char *reason = explain_drops(network, site);
+        g_autofree char *reason = explain_drops(results, site);
         notes_add(findings, "%s:%u dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.",
-                  PORT_NAME(network, site->port), site->frames, notes_plural(site->frames),
+                  PORT_NAME(results, site->port), site->frames, notes_plural(site->frames),
                   site->priority, drop_cause_names[site->cause], reason);
     }
     if (elsewhere > 0)
@@ -163,21 +162,21 @@ find_drops(const Network *network, GPtrArray *findings)
 }
 
 static void
-find_storms(const Network *network, GPtrArray *findings)
+find_storms(const Results *results, GPtrArray *findings)
 {
     unsigned count = 0;
 
-    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
-        const Port *port = network_port(network, id);
-        const PortCounters *counters = &port->detail->counters;
+    for (PortId id = NETWORK_FIRST_PORT; results_next_port(results, &id);) {
+        const PortRow *port = results_port(results, id);
+        const PortCounters *counters = port->counters;
         if (counters->storms_detected == 0 || count++ >= MOST_LISTED)
             continue;
         notes_add(findings,
                   "The watchdog of %s:%u detected %" G_GUINT64_FORMAT " pause storm%s from %s:%u, "
                   "and restored the queue %" G_GUINT64_FORMAT " time%s.",
-                  PORT_NAME(network, id), counters->storms_detected,
+                  PORT_NAME(results, id), counters->storms_detected,
                   notes_plural(counters->storms_detected),
-                  PORT_NAME(network, network_peer(network, id)), counters->storms_restored,
+                  PORT_NAME(results, graph_peer(results->graph, id)), counters->storms_restored,
                   notes_plural(counters->storms_restored));
     }
     if (count > MOST_LISTED)
@@ -190,6 +189,6 @@ find_trouble(const Results *results, GPtrArray *findings)
 {
     find_deadlocks(results, findings);
     find_unfinished(results, findings);
-    find_storms(results->network, findings);
-    find_drops(results->network, findings);
+    find_storms(results, findings);
+    find_drops(results, findings);
 }

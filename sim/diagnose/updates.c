@@ -1,7 +1,7 @@
 /* Findings about rolling NIC updates. */
 #include "sim/diagnose/findings.h"
 
-#include "sim/results/operator/updates.h"
+#include "sim/results/update_tally.h"
 
 enum {
     MOST_LISTED = 5

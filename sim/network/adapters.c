@@ -105,6 +105,31 @@ adapters_sample_packet(const Network *network, uint32_t connection)
     return packet_of(network, connection, network->qp_table.senders[connection].profile);
 }
 
+Marking
+adapters_marking(const Network *network, uint32_t node, const Packet *packet)
+{
+    return inspect_marking(network->nodes[node], packet);
+}
+
+Fate
+adapters_foresee_rules(const Network *network, PortId port, Direction direction, Packet *packet)
+{
+    return inspect_foresee_rules(network->nodes[port.node], network_port(network, port), direction,
+                                 packet);
+}
+
+Sorting
+adapters_sort(const Network *network, uint32_t node, Packet *packet, const Fate *fate)
+{
+    return inspect_sort(network->nodes[node], packet, fate);
+}
+
+unsigned
+adapters_queue_at(const Network *network, PortId egress, Sorting sorting)
+{
+    return qos_queue_at(network_port(network, egress), sorting);
+}
+
 /* A NIC queues a connection by the marking that its rules will give it. */
 static void
 mark(const Network *network, uint32_t index, PortId from, FlowProfile *profile)

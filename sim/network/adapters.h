@@ -53,3 +53,10 @@ void adapters_install(Network *network, uint32_t host, const Device *devices, Si
 
 /* A connection's full packet as it is made, before any rule. */
 Packet adapters_sample_packet(const Network *network, uint32_t connection);
+
+/* What a node would make of such a packet, with nothing counted. See inspect.h and qos.h. */
+Marking adapters_marking(const Network *network, uint32_t node, const Packet *packet);
+Fate adapters_foresee_rules(const Network *network, PortId port, Direction direction,
+                            Packet *packet);
+Sorting adapters_sort(const Network *network, uint32_t node, Packet *packet, const Fate *fate);
+unsigned adapters_queue_at(const Network *network, PortId egress, Sorting sorting);

@@ -9,6 +9,8 @@ sim_libsim_a_SOURCES += \
 	%D%/network.h \
 	%D%/path.c \
 	%D%/path.h \
+	%D%/record/capture.c \
+	%D%/record/capture.h \
 	%D%/record/counters.c \
 	%D%/record/counters.h \
 	%D%/record/ranking.h \

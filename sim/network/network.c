@@ -196,6 +196,7 @@ network_new(const Scenario *scenario, GError **error)
         g_memdup2(scenario->workload.connections.items,
                   scenario->workload.connections.count * sizeof(Connection));
     network->shared = intern_table_new();
+    network->older_peaks = g_hash_table_new(NULL, NULL);
     adapters_prepare(network);
     network->nodes = g_new0(Node *, graph->node_count);
     network->node_count = graph->node_count;
@@ -274,6 +275,7 @@ network_free(Network *network)
     g_free(network->shapes);
     g_free(network->spreads);
     adapters_free(network);
+    g_hash_table_unref(network->older_peaks);
     g_hash_table_unref(network->shared);
     g_free(network->workload.connections.items);
     g_free(network);

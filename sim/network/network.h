@@ -46,6 +46,7 @@ struct Network {
     const struct Spread **spreads;   /* by connection, for the flow that it begins; or NULL */
     GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
     GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
+    GHashTable *older_peaks;  /* Queue * -> its peak before record_restart_peak() */
     Identity identity;
     /* Called by network_open() before the node is changed, when it has run up to `now` and has had
      * no event of that instant. May be NULL. */
@@ -113,6 +114,12 @@ static inline Port *
 network_port(const Network *network, PortId port)
 {
     return &network->nodes[port.node]->ports[port.port];
+}
+
+static inline const PortConfig *
+network_port_config(const Network *network, PortId port)
+{
+    return network_port(network, port)->config;
 }
 
 static inline Queue *

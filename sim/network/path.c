@@ -50,6 +50,19 @@ path_trace(const Network *network, const Connection *connection, PathKind kind, 
     return false;
 }
 
+bool
+path_leaves_switch(const Network *network, const Connection *connection, PathKind kind,
+                   uint32_t node)
+{
+    const Switch *sw = network_switch(network, node);
+    uint16_t lid = kind == PATH_DATA ? connection->source_port : connection->reply_lid;
+
+    if (network->subnet != NULL)
+        return agent_port(&sw->node, agent_lookup(sw->node.agent, lid)) != NULL;
+    return router_group(&sw->router, kind == PATH_DATA ? connection->dst : connection->src).count >
+           0;
+}
+
 void
 path_spread(const Network *network, const Connection *connection, PortId first, Path *path)
 {
@@ -170,9 +183,9 @@ paths_survey(Network *network, GError **error)
 }
 
 unsigned
-path_priority_at(const Port *port, const FlowProfile *profile)
+path_priority_at(const PortConfig *config, const FlowProfile *profile)
 {
-    const LaneConfig *lanes = port->config->lanes;
+    const LaneConfig *lanes = config->lanes;
     return lanes != NULL ? lanes->sl_to_vl[profile->sl]
-                         : qos_queue(port->config, profile_marking(profile));
+                         : qos_queue(config, profile_marking(profile));
 }

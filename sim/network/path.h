@@ -19,6 +19,10 @@ typedef enum {
 bool path_trace(const Network *network, const Connection *connection, PathKind kind, PortId first,
                 Path *path);
 
+/* Whether the switch has any route for those packets of the connection. */
+bool path_leaves_switch(const Network *network, const Connection *connection, PathKind kind,
+                        uint32_t node);
+
 /* Every port that the data may take: one path, or all that spraying and the like choose among. */
 void path_spread(const Network *network, const Connection *connection, PortId first, Path *path);
 
@@ -27,4 +31,4 @@ bool paths_survey(Network *network, GError **error);
 
 /* The queue that a flow's data leaves by, as far as the port's own map tells. On InfiniBand it may
  * be LANE_DROP. */
-unsigned path_priority_at(const Port *port, const FlowProfile *profile);
+unsigned path_priority_at(const PortConfig *config, const FlowProfile *profile);

@@ -1,8 +1,6 @@
 /* Nodes by tier and rack, and ports with their settings. */
 #include "sim/report/parts.h"
 
-#include "sim/network/record/counters.h"
-
 enum {
     TIER_IN_SERVER = -1,
     TIER_UNKNOWN = INT32_MAX,
@@ -146,16 +144,16 @@ settings_number(SettingsList *list, const PortConfig *config)
 static void
 write_port(GString *out, const Focus *focus, PortId id, SettingsList *settings)
 {
-    const Port *port = network_port(focus->network, id);
-    const PortCounters *counters = &port->detail->counters;
+    const PortRow *port = results_port(focus->results, id);
+    const PortCounters *counters = port->counters;
 
     json_write_open(out, NULL, '[');
     json_write_int(out, focus->node_number[id.node]);
     json_write_int(out, id.port);
-    json_write_int(out, port->detail->nominal_bps);
-    json_write_int(out, (int64_t)port_counter(focus->network, id, COUNTER_TX_BYTES));
+    json_write_int(out, port->nominal_bps);
+    json_write_int(out, (int64_t)results_port_counter(focus->results, id, COUNTER_TX_BYTES));
     json_write_int(out, (int64_t)(counters->rx_drops + counters->tx_drops));
-    json_write_int(out, (int64_t)port_counter(focus->network, id, COUNTER_ECN_MARKED));
+    json_write_int(out, (int64_t)results_port_counter(focus->results, id, COUNTER_ECN_MARKED));
     json_write_int(out, (int64_t)counters->pfc_pause_sent);
     json_write_int(out, settings_number(settings, *scenario_port(focus->results->scenario, id)));
     json_write_int(out, settings_number(settings, port->config));

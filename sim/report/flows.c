@@ -195,7 +195,7 @@ write_routes(GString *out, Pairs *pairs, const Connection *connection, const His
                     trail->port_count);
     }
     if (history->count == 0) {
-        path_spread(pairs->focus->network, connection,
+        path_spread(pairs->focus->results->network, connection,
                     (PortId){connection->src, connection->first_port}, &path);
         write_route(out, pairs, TIME_NEVER, path.items, path.count);
     }

@@ -33,20 +33,13 @@ choose_flows(Focus *focus)
     ranking_keep(&focus->flows, MOST_FLOWS);
 }
 
-/* Returns the priorities that are in use anywhere. */
 static unsigned
-find_peak(Focus *focus)
+priorities_in_use(const Results *results)
 {
     unsigned used = 0;
 
-    for (uint32_t id = 0; id < focus->network->node_count; id++) {
-        const Node *node = focus->network->nodes[id];
-        used |= node->used_priorities;
-        FOR_EACH_PRIORITY (priority, node->used_priorities)
-            for (uint32_t port = 0; port < node->port_count; port++)
-                focus->peak_queue_bytes =
-                    MAX(focus->peak_queue_bytes, node_queue(node, port, priority)->peak_bytes);
-    }
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
+        used |= results->nodes[id].used_priorities;
     return used;
 }
 
@@ -54,18 +47,17 @@ find_peak(Focus *focus)
 static double
 heat_of(const Focus *focus, PortId id)
 {
-    const Port *port = network_port(focus->network, id);
-    const PortCounters *counters = &port->detail->counters;
+    const PortRow *port = results_port(focus->results, id);
+    const PortCounters *counters = port->counters;
     double end = (double)MAX(focus->results->end, 1);
     double heat = counters->rx_drops + counters->tx_drops > 0;
 
-    FOR_EACH_PRIORITY (priority, focus->network->nodes[id.node]->used_priorities) {
-        const Queue *queue = network_queue(focus->network, id, priority);
+    FOR_EACH_PRIORITY (priority, focus->results->nodes[id.node].used_priorities) {
+        const QueueRow *queue = results_queue(focus->results, id, priority);
         double busy =
-            (double)queue->tx_bytes * (double)BYTE_PICOSECONDS / (double)port->detail->nominal_bps;
+            (double)queue->tx_bytes * (double)BYTE_PICOSECONDS / (double)port->nominal_bps;
         heat += (double)queue->peak_bytes / MAX(focus->peak_queue_bytes, 1) +
-                (double)port_paused_time(port, priority, focus->results->end) / end / 2 +
-                busy / end / 4;
+                (double)queue->paused / end / 2 + busy / end / 4;
     }
     return heat;
 }
@@ -91,8 +83,8 @@ want_what_matters(const Focus *focus, bool *wanted)
         const Connection *connection =
             qp_row(focus->results->flows, flow_connection(scenario, focus->flows.items[i].id, 0))
                 .connection;
-        path_spread(focus->network, connection, (PortId){connection->src, connection->first_port},
-                    &path);
+        path_spread(focus->results->network, connection,
+                    (PortId){connection->src, connection->first_port}, &path);
         for (uint32_t k = 0; path.count <= LONGEST_FOLLOWED_PATH && k < path.count; k++)
             want_port(focus, wanted, path.items[k]);
     }
@@ -125,8 +117,8 @@ Focus
 focus_on(const Results *results)
 {
     const Graph *graph = results->scenario->graph;
-    Focus focus = {results, results->network, graph};
-    unsigned priorities = (unsigned)__builtin_popcount(find_peak(&focus));
+    Focus focus = {results, graph, .peak_queue_bytes = results_peak_queue_bytes(results)};
+    unsigned priorities = (unsigned)__builtin_popcount(priorities_in_use(results));
 
     choose_flows(&focus);
     for (uint32_t id = 0; id < 2 * graph->link_count; id++)

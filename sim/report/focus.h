@@ -10,7 +10,6 @@
 
 typedef struct {
     const Results *results;
-    const Network *network;
     const Graph *graph;
     Ranking flows;        /* those that are listed: the unfinished, then the slowest */
     Ranking ports;        /* 2 * link + end, in the graph's numbers; the hottest few */

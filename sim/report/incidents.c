@@ -11,9 +11,9 @@ enum {
 };
 
 static void
-json_write_port_name(GString *out, const Network *network, PortId port)
+json_write_port_name(GString *out, const Results *results, PortId port)
 {
-    g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(network, port));
+    g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(results, port));
     json_write_text(out, name);
 }
 
@@ -28,7 +28,7 @@ static void
 write_episode(GString *out, const Focus *focus, const Episode *episode, uint32_t *ports_left)
 {
     json_write_open(out, NULL, '[');
-    json_write_port_name(out, focus->network, episode_root(episode));
+    json_write_port_name(out, focus->results, episode_root(episode));
     json_write_int(out, focus_port(focus, episode_root(episode)));
     json_write_int(out, episode->priority);
     json_write_time(out, episode->first);
@@ -100,17 +100,17 @@ typedef VECTOR(Noted) Notes;
 
 /* The rare kinds, and each port's first drop of each cause. */
 static void
-note_events(const Node *node, Notes *notes)
+note_events(const NodeRow *node, uint32_t id, Notes *notes)
 {
     g_autofree uint32_t *causes_seen = g_new0(uint32_t, node->port_count);
 
-    for (uint32_t i = 0; i < node->journal.events.count; i++) {
-        const Event *event = &node->journal.events.items[i];
+    for (uint32_t i = 0; i < node->journal->events.count; i++) {
+        const Event *event = &node->journal->events.items[i];
         if (event->kind == EVENT_DROP && !(causes_seen[event->port] >> event->detail & 1))
             causes_seen[event->port] |= 1U << event->detail;
         else if (event->kind < EVENT_FLOW_FAILED)
             continue;
-        *vector_add(notes) = (Noted){node->id, event};
+        *vector_add(notes) = (Noted){id, event};
     }
 }
 
@@ -120,8 +120,8 @@ write_rare_events(GString *out, const Focus *focus)
     g_auto(Ranking) earliest = {0};
     Notes notes = {0};
 
-    for (uint32_t id = 0; id < focus->network->node_count; id++)
-        note_events(focus->network->nodes[id], &notes);
+    for (uint32_t id = 0; id < focus->results->graph->node_count; id++)
+        note_events(&focus->results->nodes[id], id, &notes);
     for (uint32_t i = 0; i < notes.count; i++)
         ranking_add(&earliest, i, -(double)notes.items[i].event->time);
     ranking_keep(&earliest, MOST_EVENTS);
@@ -133,7 +133,7 @@ write_rare_events(GString *out, const Focus *focus)
         PortId port = {notes.items[earliest.items[i].id].node, event->port};
         json_write_open(out, NULL, '[');
         json_write_time(out, event->time);
-        json_write_port_name(out, focus->network, port);
+        json_write_port_name(out, focus->results, port);
         json_write_int(out, focus_port(focus, port));
         json_write_text(out, event_kind_names[event->kind]);
         json_write_text(out, event->kind == EVENT_DROP ? drop_cause_names[event->detail] : NULL);

@@ -1,11 +1,9 @@
 sim_libsim_a_SOURCES += \
 	%D%/completion.c \
-	%D%/differences.c \
 	%D%/fabric.c \
 	%D%/flows.c \
 	%D%/focus.c \
 	%D%/focus.h \
-	%D%/folders.c \
 	%D%/incidents.c \
 	%D%/page.c \
 	%D%/page.h \
@@ -14,5 +12,4 @@ sim_libsim_a_SOURCES += \
 	%D%/report.h \
 	%D%/run_page.c \
 	%D%/subnet.c \
-	%D%/sweep_page.c \
 	%D%/totals.c

@@ -3,7 +3,6 @@
 
 #include "sim/document/json_writer.h"
 #include "sim/report/report.h"
-#include "sim/study/sweep/store.h"
 
 /* The page's data is one object. Its "kind" is "run", "comparison" or "sweep". */
 GString *page_begin(const char *kind);
@@ -21,8 +20,3 @@ json_t *page_source_read(const char *folder, const char *name, int format, char 
 /* Fails unless each of the keys, a list that is ended by NULL, holds a value of that type. */
 bool page_source_require(const json_t *object, const char *const *keys, json_type type,
                          const char *folder, const char *name, GError **error);
-
-char *page_of_sweep(const char *folder, GError **error);
-
-/* Adds "differences": the keys that are not the same in the scenarios of all these folders. */
-bool page_add_differences(GString *out, const GPtrArray *folders, GError **error);

@@ -27,6 +27,13 @@ typedef struct {
     uint32_t allowance[2]; /* samples of a queue, by whether it is hot */
 } Budget;
 
+/* As in a Sample. */
+static uint32_t
+queue_number(const NodeRow *node, uint32_t port, unsigned priority)
+{
+    return priority * node->port_count + port;
+}
+
 static bool
 lies_in_run(const Focus *focus, const NodeSeries *series, const Sample *sample)
 {
@@ -34,9 +41,10 @@ lies_in_run(const Focus *focus, const NodeSeries *series, const Sample *sample)
 }
 
 static Sorted
-sort_by_queue(const Focus *focus, const Node *node)
+sort_by_queue(const Focus *focus, uint32_t id)
 {
-    const NodeSeries *series = &focus->results->series->nodes[node->id];
+    const NodeRow *node = &focus->results->nodes[id];
+    const NodeSeries *series = &focus->results->series->nodes[id];
     const Sample *samples = series->samples.items;
     size_t queues = (size_t)PRIORITIES * node->port_count;
     Sorted sorted = {series, g_new0(uint32_t, queues + 2),
@@ -61,8 +69,8 @@ budget_of(const Focus *focus)
 
     for (uint32_t i = 0; i < MIN(focus->ports.count, HOT_PORTS); i++)
         budget.is_hot[focus_port(focus, focus_hot_port(focus, i))] = true;
-    for (uint32_t id = 0; id < focus->network->node_count; id++) {
-        const Node *node = focus->network->nodes[id];
+    for (uint32_t id = 0; id < focus->results->graph->node_count; id++) {
+        const NodeRow *node = &focus->results->nodes[id];
         for (uint32_t port = 0; port < node->port_count; port++) {
             int32_t number = focus_port(focus, (PortId){id, port});
             if (number != LEFT_OUT)
@@ -117,11 +125,11 @@ parts_of(double share)
 }
 
 static void
-write_samples(GString *out, const Focus *focus, const Port *port, QueueSamples own,
+write_samples(GString *out, const Focus *focus, const PortRow *port, QueueSamples own,
               SimTime interval)
 {
     SimTime end = focus->results->end;
-    double byte_time = (double)BYTE_PICOSECONDS / (double)port->detail->nominal_bps;
+    double byte_time = (double)BYTE_PICOSECONDS / (double)port->nominal_bps;
     int64_t previous = 0;
 
     json_write_open(out, NULL, '[');
@@ -142,7 +150,7 @@ write_samples(GString *out, const Focus *focus, const Port *port, QueueSamples o
 
 /* A static threshold is in the port's settings, and needs no samples. */
 static void
-write_thresholds(GString *out, const Focus *focus, const Queue *queue, QueueSamples own,
+write_thresholds(GString *out, const Focus *focus, const QueueRow *queue, QueueSamples own,
                  SimTime interval)
 {
     bool matters = false;
@@ -157,36 +165,38 @@ write_thresholds(GString *out, const Focus *focus, const Queue *queue, QueueSamp
 
 /* By queue. */
 static SimTime *
-first_pauses(const Node *node)
+first_pauses(const NodeRow *node)
 {
     size_t queues = (size_t)PRIORITIES * node->port_count;
     SimTime *firsts = g_new(SimTime, queues);
 
     for (size_t i = 0; i < queues; i++)
         firsts[i] = TIME_NEVER;
-    for (uint32_t i = 0; i < node->holds.count; i++) {
-        const Hold *hold = &node->holds.items[i];
-        SimTime *first = &firsts[node_queue_number(node, hold->port, hold->priority)];
+    for (uint32_t i = 0; i < node->hold_count; i++) {
+        const Hold *hold = &node->holds[i];
+        SimTime *first = &firsts[queue_number(node, hold->port, hold->priority)];
         *first = MIN(*first, hold->first);
     }
     return firsts;
 }
 
 static void
-write_node(GString *out, const Focus *focus, const Node *node, const Budget *budget)
+write_node(GString *out, const Focus *focus, uint32_t id, const Budget *budget)
 {
-    Sorted sorted = sort_by_queue(focus, node);
+    const NodeRow *node = &focus->results->nodes[id];
+    Sorted sorted = sort_by_queue(focus, id);
     g_autofree SimTime *first_paused = first_pauses(node);
 
-    for (const Port *port = node->ports; port < node->ports + node->port_count; port++) {
-        int32_t number = focus_port(focus, (PortId){node->id, port->index});
+    for (uint32_t index = 0; index < node->port_count; index++) {
+        const PortRow *port = &node->ports[index];
+        int32_t number = focus_port(focus, (PortId){id, index});
         FOR_EACH_PRIORITY (priority,
                            number != LEFT_OUT ? node->used_priorities | port->ever_paused : 0) {
-            const Queue *queue = node_queue(node, port->index, priority);
-            const uint32_t *first = &sorted.first[node_queue_number(node, port->index, priority)];
+            const QueueRow *queue = node_row_queue(node, index, priority);
+            const uint32_t *first = &sorted.first[queue_number(node, index, priority)];
             QueueSamples own = {sorted.series->samples.items, &sorted.order[first[0]],
                                 first[1] - first[0]};
-            SimTime paused = port_paused_time(port, priority, focus->results->end);
+            SimTime paused = queue->paused;
             if (own.count == 0 && paused == 0 && queue->peak_bytes == 0)
                 continue;
 
@@ -198,7 +208,7 @@ write_node(GString *out, const Focus *focus, const Node *node, const Budget *bud
             json_write_int(out, queue->peak_bytes);
             json_write_int(out, queue->peak_held_bytes);
             json_write_time(out, paused);
-            json_write_time(out, first_paused[node_queue_number(node, port->index, priority)]);
+            json_write_time(out, first_paused[queue_number(node, index, priority)]);
             json_write_time(out, interval);
             write_samples(out, focus, port, own, interval);
             write_thresholds(out, focus, queue, own, interval);
@@ -217,9 +227,9 @@ report_queues(GString *out, const Focus *focus)
     json_write_member(out, "merged", flag, budget.allowance[0] != UINT32_MAX);
     json_write_table(out, "queues",
                      "port,priority,peak,peakHeld,paused,firstPaused,interval,samples,thresholds");
-    for (uint32_t id = 0; id < focus->network->node_count; id++)
+    for (uint32_t id = 0; id < focus->results->graph->node_count; id++)
         if (focus->node_number[id] != LEFT_OUT)
-            write_node(out, focus, focus->network->nodes[id], &budget);
+            write_node(out, focus, id, &budget);
     json_write_table_end(out);
     g_free(budget.is_hot);
 }

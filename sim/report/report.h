@@ -27,18 +27,5 @@ ReportData report_data_of(const Results *results, const json_t *summary);
 void report_data_clear(ReportData *data);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportData, report_data_clear)
 
-/* The functions that return a page need pages to be on. */
-
+/* Pages must be on. */
 char *report_page_of_run(const ReportData *data);
-
-/* Reads the folders of the study's runs. */
-char *report_page_of_study(const char *folder, const json_t *summary, GError **error);
-
-/* The page that belongs in the folder of a run, a study, a sweep, or all that `test -o` wrote. */
-char *report_page_of_folder(const char *folder, GError **error);
-
-/* Compares all the runs in these folders, a list that is ended by NULL. */
-char *report_page_comparing(const char *const *folders, GError **error);
-
-/* Replaces the page of a finished sweep. Does nothing if pages are off. */
-bool report_write_sweep(const char *folder, GError **error);

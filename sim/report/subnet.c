@@ -1,8 +1,6 @@
 /* InfiniBand: the subnet manager's phases, and the LIDs and tables that the run ended with. */
 #include "sim/report/parts.h"
 
-#include "sim/network/subnet.h"
-
 enum {
     MOST_PHASES = 1000,
     ALL_TABLE_ENTRIES = 600000,
@@ -11,24 +9,22 @@ enum {
 static void
 write_phases(GString *out, const Focus *focus)
 {
-    const Subnet *subnet = focus->network->subnet;
-    const Manager *manager = subnet->manager;
-    uint32_t count = manager != NULL ? manager->records.count : 0;
+    const SubnetRow *subnet = focus->results->subnet;
+    uint32_t count = subnet->phase_count;
 
     json_write_member(out, "phaseCount", int, count);
     json_write_table(out, "phases", "sweep,cause,phase,start,duration,smps,timeouts");
     for (uint32_t i = 0; i < MIN(count, MOST_PHASES); i++) {
-        const PhaseRecord *record = &manager->records.items[i];
-        bool open = i + 1 == count && manager->phase != PHASE_IDLE;
+        PhaseRecord record = subnet_row_phase(subnet, i, focus->results->end);
 
         json_write_open(out, NULL, '[');
-        json_write_int(out, record->sweep);
-        json_write_text(out, subnet_sweep_cause_names[record->cause]);
-        json_write_text(out, phase_names[record->phase]);
-        json_write_time(out, record->start - (i < subnet->bring_up_records ? subnet->up_time : 0));
-        json_write_time(out, (open ? focus->results->end : record->end) - record->start);
-        json_write_int(out, (int64_t)record->smps);
-        json_write_int(out, (int64_t)record->timeouts);
+        json_write_int(out, record.sweep);
+        json_write_text(out, subnet_sweep_cause_names[record.cause]);
+        json_write_text(out, phase_names[record.phase]);
+        json_write_time(out, record.start);
+        json_write_time(out, record.end - record.start);
+        json_write_int(out, (int64_t)record.smps);
+        json_write_int(out, (int64_t)record.timeouts);
         json_write_close(out, ']');
     }
     json_write_table_end(out);
@@ -50,16 +46,15 @@ static void
 write_owners(GString *out, const Focus *focus)
 {
     json_write_table(out, "owners", "name,lid,count");
-    for (uint32_t id = 0; id < focus->network->node_count; id++) {
-        const Node *node = focus->network->nodes[id];
+    for (uint32_t id = 0; id < focus->results->graph->node_count; id++) {
+        const NodeRow *node = &focus->results->nodes[id];
         const char *name = focus->graph->nodes[id].name;
-        if (node->agent->config.is_switch) {
-            write_owner(out, name, node->agent->lid, 0);
+        if (results_is_switch(focus->results, id)) {
+            write_owner(out, name, node->lid, 0);
             continue;
         }
-        for (const Port *port = node->ports; port < node->ports + node->port_count; port++)
-            if (port->peer != NULL)
-                write_owner(out, name, port->detail->ib->lid, port->detail->ib->lmc);
+        for (const PortRow *port = node->ports; port < node->ports + node->port_count; port++)
+            write_owner(out, name, port->lid, port->lmc);
     }
     json_write_table_end(out);
 }
@@ -68,15 +63,15 @@ write_owners(GString *out, const Focus *focus)
 static void
 write_table(GString *out, const Focus *focus, uint32_t id, bool *done, int64_t *entries_left)
 {
-    const Agent *agent = focus->network->nodes[id]->agent;
+    const NodeRow *node = &focus->results->nodes[id];
 
-    if (done[id] || !agent->config.is_switch || focus->node_number[id] == LEFT_OUT ||
-        *entries_left < agent->lft.count)
+    if (done[id] || !results_is_switch(focus->results, id) || focus->node_number[id] == LEFT_OUT ||
+        *entries_left < node->lft_size)
         return;
     done[id] = true;
-    *entries_left -= agent->lft.count;
+    *entries_left -= node->lft_size;
 
-    g_autofree char *ports = g_base64_encode(agent->lft.items, agent->lft.count);
+    g_autofree char *ports = g_base64_encode(node->lft, node->lft_size);
     json_write_open(out, NULL, '[');
     json_write_int(out, focus->node_number[id]);
     json_write_text(out, ports);
@@ -87,13 +82,13 @@ write_table(GString *out, const Focus *focus, uint32_t id, bool *done, int64_t *
 static void
 write_tables(GString *out, const Focus *focus)
 {
-    g_autofree bool *done = g_new0(bool, focus->network->node_count);
+    g_autofree bool *done = g_new0(bool, focus->results->graph->node_count);
     int64_t entries_left = ALL_TABLE_ENTRIES;
 
     json_write_table(out, "tables", "node,ports");
     for (uint32_t i = 0; i < focus->ports.count; i++)
         write_table(out, focus, focus_hot_port(focus, i).node, done, &entries_left);
-    for (uint32_t id = 0; id < focus->network->node_count; id++)
+    for (uint32_t id = 0; id < focus->results->graph->node_count; id++)
         write_table(out, focus, id, done, &entries_left);
     json_write_table_end(out);
 }
@@ -102,7 +97,7 @@ void
 report_subnet(GString *out, const Focus *focus)
 {
     json_write_key(out, "subnet");
-    if (focus->network->subnet == NULL) {
+    if (focus->results->subnet == NULL) {
         json_write_null(out);
         return;
     }

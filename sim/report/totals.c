@@ -17,7 +17,7 @@ common_interval(const Results *results)
 {
     SimTime interval = 0;
 
-    for (uint32_t id = 0; id < results->network->node_count; id++)
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
         if (results->series->nodes[id].samples.count > 0)
             interval = MAX(interval, results->series->nodes[id].interval);
     if (interval == 0)
@@ -35,7 +35,7 @@ report_totals_over_time(GString *out, const Focus *focus)
     int64_t count = interval != TIME_NEVER ? frame_of(results->end, interval) : 0;
     g_autofree Totals *frames = g_new0(Totals, count);
 
-    for (uint32_t id = 0; id < results->network->node_count; id++) {
+    for (uint32_t id = 0; id < results->graph->node_count; id++) {
         const NodeSeries *series = &results->series->nodes[id];
         bool is_host = focus->graph->nodes[id].kind == NODE_HOST;
         for (uint32_t i = 0; i < series->samples.count; i++) {

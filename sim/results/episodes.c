@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     const Results *results;
     GArray *episodes;
-    GHashTable *held;   /* Port * -> its entries */
-    GHashTable *rooted; /* Port * -> the episodes whose root it crosses */
+    GHashTable *held;   /* PortRow * -> its entries */
+    GHashTable *rooted; /* PortRow * -> the episodes whose root it crosses */
 } Index;
 
 static int
@@ -47,11 +47,11 @@ episode_clear(void *data)
 }
 
 /* The port that a frame leaves by as it crosses the root. */
-static Port *
-crossing(const Network *network, const Episode *episode)
+static const PortRow *
+crossing(const Results *results, const Episode *episode)
 {
     PortId root = episode_root(episode);
-    return network_port(network, episode->root.inbound ? network_peer(network, root) : root);
+    return results_port(results, episode->root.inbound ? graph_peer(results->graph, root) : root);
 }
 
 static void
@@ -72,7 +72,7 @@ add_entry(Index *index, Entry *entry)
     episode->paused += hold->paused;
     entry->episode = episodes->len - 1;
 
-    Port *port = network_port(index->results->network, entry->port);
+    void *port = (void *)results_port(index->results, entry->port);
     GPtrArray *entries = g_hash_table_lookup(index->held, port);
     if (entries == NULL)
         g_hash_table_insert(index->held, port, entries = g_ptr_array_new());
@@ -90,11 +90,10 @@ add_once(Connections *list, uint32_t connection)
 }
 
 static bool
-trail_has(const Results *results, const Trail *trail, const Port *port)
+trail_has(const Results *results, const Trail *trail, const PortRow *port)
 {
     for (uint32_t i = 0; i < trail->port_count; i++)
-        if (network_port(results->network, results->trails->ports.items[trail->first_port + i]) ==
-            port)
+        if (results_port(results, results->trails->ports.items[trail->first_port + i]) == port)
             return true;
     return false;
 }
@@ -102,18 +101,18 @@ trail_has(const Results *results, const Trail *trail, const Port *port)
 static void
 follow_trail(const Index *index, const Trail *trail)
 {
-    const Network *network = index->results->network;
+    const Results *results = index->results;
     const FlowProfile *profile =
         qp_row(index->results->flows, trail->connection).connection->profile;
     unsigned priorities = 0; /* of the ports so far, which are those that a root here can hold */
     bool delayed = qp_lost_time_to_pauses(index->results->flows, trail->connection);
 
     for (uint32_t i = 0; i < trail->port_count; i++) {
-        const Port *port =
-            network_port(network, index->results->trails->ports.items[trail->first_port + i]);
+        const PortRow *port =
+            results_port(results, index->results->trails->ports.items[trail->first_port + i]);
         const GPtrArray *rooted = g_hash_table_lookup(index->rooted, port);
         const GPtrArray *held = delayed ? g_hash_table_lookup(index->held, port) : NULL;
-        unsigned priority = path_priority_at(port, profile);
+        unsigned priority = path_priority_at(port->config, profile);
 
         priorities |= 1U << priority;
         for (unsigned k = 0; rooted != NULL && k < rooted->len; k++) {
@@ -127,7 +126,7 @@ follow_trail(const Index *index, const Trail *trail)
             Episode *episode = &g_array_index(index->episodes, Episode, entry->episode);
             if (episode->priority == priority && trail->from < entry->hold->last &&
                 trail->until > entry->hold->first &&
-                !trail_has(index->results, trail, crossing(network, episode)))
+                !trail_has(index->results, trail, crossing(results, episode)))
                 add_once(&episode->victims, trail->connection);
         }
     }
@@ -136,7 +135,6 @@ follow_trail(const Index *index, const Trail *trail)
 GArray *
 episodes_find(const Results *results)
 {
-    const Network *network = results->network;
     GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_autoptr(GHashTable) held = g_hash_table_new_full(NULL, NULL, NULL, unref);
@@ -144,9 +142,9 @@ episodes_find(const Results *results)
     Index index = {results, g_array_new(FALSE, FALSE, sizeof(Episode)), held, rooted};
 
     g_array_set_clear_func(index.episodes, episode_clear);
-    for (uint32_t id = 0; id < network->node_count; id++)
-        for (uint32_t i = 0; i < network->nodes[id]->holds.count; i++) {
-            const Hold *hold = &network->nodes[id]->holds.items[i];
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
+        for (uint32_t i = 0; i < results->nodes[id].hold_count; i++) {
+            const Hold *hold = &results->nodes[id].holds[i];
             g_array_append_val(entries, ((Entry){hold, {id, hold->port}}));
         }
     g_array_sort(entries, compare_entries);
@@ -155,9 +153,9 @@ episodes_find(const Results *results)
 
     for (unsigned i = 0; i < index.episodes->len; i++) {
         Episode *episode = &g_array_index(index.episodes, Episode, i);
-        if (!g_hash_table_contains(rooted, crossing(network, episode)))
-            g_hash_table_insert(rooted, crossing(network, episode), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(rooted, crossing(network, episode)), episode);
+        if (!g_hash_table_contains(rooted, crossing(results, episode)))
+            g_hash_table_insert(rooted, (void *)crossing(results, episode), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(rooted, crossing(results, episode)), episode);
     }
     for (uint32_t i = 0; i < results->trails->trails.count; i++)
         follow_trail(&index, &results->trails->trails.items[i]);

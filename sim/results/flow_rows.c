@@ -1,5 +1,6 @@
 #include "sim/results/flow_rows.h"
 
+#include "sim/control/stall.h"
 #include "sim/network/ideal.h"
 #include "sim/network/spread.h"
 
@@ -142,7 +143,7 @@ may_be_under_way(const Run *run, uint32_t index)
                (PortId){connection->src, network->qp_table.senders[index].port}, &path);
     for (uint32_t i = 0; i < path.count; i++) {
         const Port *hop = network_port(network, path.items[i]);
-        unsigned priority = path_priority_at(hop, connection->profile);
+        unsigned priority = path_priority_at(hop->config, connection->profile);
         paused |= priority != LANE_DROP && port_timer(hop, priority)->until > run->end;
     }
     g_free(path.items);
@@ -423,6 +424,12 @@ qp_lost_time_to_pauses(const FlowRows *rows, uint32_t connection)
             qp_table->messages[i].status == MESSAGE_RELEASED)
             return true;
     return qp_table->receivers[connection].last_paused_ns > 0;
+}
+
+bool
+qp_is_livelocked(const FlowRows *rows, uint32_t connection)
+{
+    return stall_is_livelocked(rows->run->network, connection);
 }
 
 JobRow

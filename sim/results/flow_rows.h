@@ -125,6 +125,9 @@ typedef struct {
 QpRow qp_row(const FlowRows *rows, uint32_t connection);
 uint32_t qp_count(const Scenario *scenario);
 
+/* Whether it is sent back after each loss, and will never get further. */
+bool qp_is_livelocked(const FlowRows *rows, uint32_t connection);
+
 /* Whether pauses delayed any of its messages, or may have delayed one that never ended. */
 bool qp_lost_time_to_pauses(const FlowRows *rows, uint32_t connection);
 

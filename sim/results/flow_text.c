@@ -1,6 +1,6 @@
 #include "sim/results/flow_text.h"
 
-#include "sim/control/stall.h"
+#include "sim/network/path.h"
 
 enum {
     MOST_GROUPS_NAMED = 6
@@ -9,22 +9,21 @@ enum {
 static char *
 obstacle_at_port(const Results *results, PortId port, unsigned priority, PathKind kind)
 {
-    const Network *network = results->network;
-    const PortDetail *hop = network_port(network, port)->detail;
+    const PortRow *hop = results_port(results, port);
 
     if (!hop->up)
-        return g_strdup_printf("the link of %s:%u is down", PORT_NAME(network, port));
+        return g_strdup_printf("the link of %s:%u is down", PORT_NAME(results, port));
     if (hop->inactive)
-        return g_strdup_printf("no subnet manager has activated %s:%u", PORT_NAME(network, port));
+        return g_strdup_printf("no subnet manager has activated %s:%u", PORT_NAME(results, port));
     if (priority == LANE_DROP)
         return g_strdup_printf("sl_to_vl of %s:%u drops its service level",
-                               PORT_NAME(network, port));
-    if (port_timer(network_port(network, port), priority)->until <= results->end)
+                               PORT_NAME(results, port));
+    if (!(hop->paused >> priority & 1))
         return NULL;
-    return g_strdup_printf(network->subnet != NULL ? "%s:%u has no credit in lane %u from %s:%u%s"
+    return g_strdup_printf(results->subnet != NULL ? "%s:%u has no credit in lane %u from %s:%u%s"
                                                    : "%s:%u is paused in priority %u by %s:%u%s",
-                           PORT_NAME(network, port), priority,
-                           PORT_NAME(network, network_peer(network, port)),
+                           PORT_NAME(results, port), priority,
+                           PORT_NAME(results, graph_peer(results->graph, port)),
                            kind == PATH_DATA ? "" : " on the way back");
 }
 
@@ -33,21 +32,15 @@ static char *
 obstacle_in_routes(const Results *results, const Connection *connection, PathKind kind,
                    uint32_t node)
 {
-    const Switch *sw = network_switch(results->network, node);
     uint32_t dst = kind == PATH_DATA ? connection->dst : connection->src;
-    bool dead_end = false;
 
-    if (sw == NULL)
+    if (!results_is_switch(results, node))
         return g_strdup_printf("%s gets the packets for %s",
                                scenario_node_name(results->scenario, node),
                                scenario_node_name(results->scenario, dst));
-    if (results->network->subnet != NULL) {
-        uint16_t lid = kind == PATH_DATA ? connection->source_port : connection->reply_lid;
-        dead_end = agent_port(&sw->node, agent_lookup(sw->node.agent, lid)) == NULL;
-    } else {
-        dead_end = router_group(&sw->router, dst).count == 0;
-    }
-    return g_strdup_printf(dead_end ? "%s has no route to %s" : "the route from %s to %s loops",
+    return g_strdup_printf(path_leaves_switch(results->network, connection, kind, node)
+                               ? "the route from %s to %s loops"
+                               : "%s has no route to %s",
                            scenario_node_name(results->scenario, node),
                            scenario_node_name(results->scenario, dst));
 }
@@ -56,7 +49,6 @@ obstacle_in_routes(const Results *results, const Connection *connection, PathKin
 static char *
 find_obstacle(const Results *results, uint32_t index)
 {
-    const Network *network = results->network;
     QpRow qp = qp_row(results->flows, index);
     const Connection *connection = qp.connection;
     const FlowProfile *profile = connection->profile;
@@ -66,14 +58,14 @@ find_obstacle(const Results *results, uint32_t index)
     Path path = {0};
 
     for (PathKind kind = PATH_DATA; obstacle == NULL && kind <= PATH_REPLIES; kind++) {
-        bool whole = path_trace(network, connection, kind, port, &path);
+        bool whole = path_trace(results->network, connection, kind, port, &path);
         for (uint32_t i = 0; obstacle == NULL && i < path.count; i++) {
             port = path.items[i];
-            if (network->subnet != NULL)
-                priority = path_priority_at(network_port(network, port), profile);
+            if (results->subnet != NULL)
+                priority = path_priority_at(results_port(results, port)->config, profile);
             obstacle = obstacle_at_port(results, port, priority, kind);
         }
-        port = network_peer(network, port);
+        port = graph_peer(results->graph, port);
         if (obstacle == NULL && !whole)
             obstacle = obstacle_in_routes(results, connection, kind, port.node);
         if (profile->transport == TRANSPORT_UDP)
@@ -89,22 +81,21 @@ find_obstacle(const Results *results, uint32_t index)
 static char *
 find_starvation(const Results *results, uint32_t index)
 {
-    const Network *network = results->network;
     QpRow qp = qp_row(results->flows, index);
     const Connection *connection = qp.connection;
     unsigned priority = (unsigned)connection->profile->priority;
     char *reason = NULL;
     Path path = {0};
 
-    path_trace(network, connection, PATH_DATA, (PortId){connection->src, qp.port}, &path);
+    path_trace(results->network, connection, PATH_DATA, (PortId){connection->src, qp.port}, &path);
     for (uint32_t i = 0; reason == NULL && i < path.count; i++) {
-        const Port *hop = network_port(network, path.items[i]);
+        const PortRow *hop = results_port(results, path.items[i]);
         const EtsConfig *ets = &hop->config->ets;
-        if (hop->free_at >= results->end && hop->sending < PRIORITIES && hop->sending != priority &&
+        if (hop->sending < PRIORITIES && hop->sending != priority &&
             (hop->backlog & 1U << priority) &&
             ets->tc_tsa[ets->prio_to_tc[hop->sending]] != TSA_ETS)
             reason = g_strdup_printf("blocked: %s:%u is taken up by priority %u",
-                                     PORT_NAME(network, path.items[i]), (unsigned)hop->sending);
+                                     PORT_NAME(results, path.items[i]), (unsigned)hop->sending);
     }
     g_free(path.items);
     return reason;
@@ -126,7 +117,7 @@ explain_unfinished(const Results *results, uint32_t connection, bool failed)
                                obstacle != NULL ? "; " : "", obstacle != NULL ? obstacle : "");
     if (obstacle != NULL)
         return g_strconcat("blocked: ", obstacle, NULL);
-    if (stall_is_livelocked(results->network, connection))
+    if (qp_is_livelocked(results->flows, connection))
         return g_strdup("blocked: it is sent back after each loss and gets no further");
 
     char *starvation = find_starvation(results, connection);

@@ -5,17 +5,15 @@ sim_libsim_a_SOURCES += \
 	%D%/expectation.h \
 	%D%/files/checksum.c \
 	%D%/files/checksum.h \
-	%D%/files/contents.c \
-	%D%/files/contents.h \
 	%D%/files/draft_folder.c \
 	%D%/files/draft_folder.h \
-	%D%/files/folder.c \
-	%D%/files/folder.h \
 	%D%/files/histories.c \
 	%D%/files/merge.h \
 	%D%/files/moves.c \
 	%D%/files/moves.h \
 	%D%/files/ns3_export.c \
+	%D%/files/operator_files.c \
+	%D%/files/operator_files.h \
 	%D%/files/output.c \
 	%D%/files/output.h \
 	%D%/files/ownership.c \
@@ -26,10 +24,7 @@ sim_libsim_a_SOURCES += \
 	%D%/files/staging.c \
 	%D%/files/staging.h \
 	%D%/files/subnet_csv.c \
-	%D%/files/summary.c \
 	%D%/files/tables.c \
-	%D%/files/unlisted.c \
-	%D%/files/unlisted.h \
 	%D%/files/writers.h \
 	%D%/flow_rows.c \
 	%D%/flow_rows.h \
@@ -37,12 +32,10 @@ sim_libsim_a_SOURCES += \
 	%D%/flow_text.h \
 	%D%/metrics.c \
 	%D%/metrics.h \
-	%D%/operator/files.c \
-	%D%/operator/files.h \
-	%D%/operator/subjects.c \
-	%D%/operator/subjects.h \
-	%D%/operator/updates.c \
-	%D%/operator/updates.h \
+	%D%/node_rows.c \
+	%D%/node_rows.h \
+	%D%/operator_subjects.c \
+	%D%/operator_subjects.h \
 	%D%/readings.c \
 	%D%/readings.h \
 	%D%/results.c \
@@ -53,5 +46,7 @@ sim_libsim_a_SOURCES += \
 	%D%/subject.h \
 	%D%/term.c \
 	%D%/term.h \
+	%D%/update_tally.c \
+	%D%/update_tally.h \
 	%D%/verdict.c \
 	%D%/verdict.h

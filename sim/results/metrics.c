@@ -1,10 +1,7 @@
 #include "sim/results/metrics.h"
 
-#include "models/nic/trace.h"
-#include "models/port/tap.h"
-#include "sim/network/record/counters.h"
-#include "sim/network/subnet.h"
-#include "sim/results/operator/subjects.h"
+#include "sim/network/record/record_setup.h"
+#include "sim/results/operator_subjects.h"
 
 #include <math.h>
 
@@ -59,7 +56,7 @@ read_flow(const MetricInput *input, unsigned which)
     const FlowRow *flow = input->flow;
     const FlowProfile *profile = qp_row(results->flows, flow->plan.connection).connection->profile;
     bool finished = flow->status == FLOW_FINISHED;
-    bool has_tos = results->network->subnet == NULL;
+    bool has_tos = results->subnet == NULL;
     const double values[] = {
         [FCT] = finished ? (double)flow->elapsed : NAN,
         [SLOWDOWN] =
@@ -89,7 +86,7 @@ read_run(const MetricInput *input, unsigned which)
 
     if (which == END)
         return (double)results->end;
-    return which == FLOWS ? flow_count(results->scenario) : (double)network_drops(results->network);
+    return which == FLOWS ? flow_count(results->scenario) : (double)results_drops(results);
 }
 
 static double
@@ -116,13 +113,13 @@ read_outcome(const MetricInput *input, unsigned which G_GNUC_UNUSED)
 static double
 read_subnet(const MetricInput *input, unsigned which)
 {
-    const Subnet *subnet = input->results->network->subnet;
+    const SubnetRow *subnet = input->results->subnet;
 
-    if (subnet == NULL || subnet->manager == NULL)
+    if (subnet == NULL)
         return 0;
     if (which == BRING_UP)
         return (double)subnet->up_time;
-    return (double)(which == SWEEPS ? subnet->manager->sweeps : subnet->manager->traps);
+    return (double)(which == SWEEPS ? subnet->sweeps : subnet->traps);
 }
 
 /* An item with no port stands for the whole network. */
@@ -131,31 +128,31 @@ read_counter(const MetricInput *input, unsigned which)
 {
     const Results *results = input->results;
     return (double)(input->item.port.node == GRAPH_NONE
-                        ? network_counter(results->network, which)
-                        : port_counter(results->network, input->item.port, which));
+                        ? results_counter(results, which)
+                        : results_port_counter(results, input->item.port, which));
 }
 
 static double
 read_queue(const MetricInput *input, unsigned which)
 {
     const Results *results = input->results;
-    const Node *node = results->network->nodes[input->item.port.node];
-    const Port *port = network_port(results->network, input->item.port);
-    const Queue *queue = network_queue(results->network, input->item.port, input->item.priority);
+    const PortRow *port = results_port(results, input->item.port);
+    const QueueRow *queue = results_queue(results, input->item.port, input->item.priority);
     uint64_t drops = 0;
 
-    for (unsigned cause = 0; port->detail->drops != NULL && cause < DROP_CAUSES; cause++)
-        drops += port->detail->drops[input->item.priority][cause];
+    for (unsigned cause = 0; port->drops != NULL && cause < DROP_CAUSES; cause++)
+        drops += port->drops[input->item.priority][cause];
     const double values[] = {
         [DROPS] = (double)drops,
         [TX_FRAMES] = (double)queue->tx_frames,
         [TX_BYTES] = (double)queue->tx_bytes,
-        [WIRE_BYTES] = link_wire_bytes_sent(node, port, input->item.priority, input->results->end),
-        [RX_WIRE_BYTES] = (double)(queue->rx_bytes + queue->rx_frames * node->gap_bytes),
+        [WIRE_BYTES] = queue->tx_wire_bytes,
+        [RX_WIRE_BYTES] =
+            (double)(queue->rx_bytes + queue->rx_frames * results->scenario->top.framing.gap_bytes),
         [PEAK] = queue->peak_bytes,
         [PEAK_HELD] = queue->peak_held_bytes,
-        [PAUSED] = (double)port_paused_time(port, input->item.priority, input->results->end),
-        [MARKED] = (double)port->detail->ecn_marked[input->item.priority],
+        [PAUSED] = (double)queue->paused,
+        [MARKED] = (double)queue->ecn_marked,
     };
     return values[which];
 }
@@ -309,15 +306,19 @@ metrics_of(SubjectKind subject)
     return lists[subject];
 }
 
+void
+metric_collect(const Metric *metric, SubjectKind subject, Results *results, Item item)
+{
+    if (subject != SUBJECT_FLOW && subject != SUBJECT_HOST && metric->read != read_all_flows)
+        results_collect_nodes(results, item.port.node);
+}
+
 const Histogram *
 metric_watch(const Metric *metric, SubjectKind subject, Network *network, Item item, uint32_t part)
 {
-    if (subject == SUBJECT_FLOW) {
-        uint32_t connection = flow_connection(network->scenario, item.index, part);
-        return &trace_watch(&network->qp_table.senders[connection])->rtt;
-    }
+    if (subject == SUBJECT_FLOW)
+        return record_watch_rtt(network, flow_connection(network->scenario, item.index, part));
 
-    QueueWatch *watch =
-        tap_watch(network->nodes[item.port.node], network_port(network, item.port), item.priority);
+    const QueueWatch *watch = record_watch_queue(network, item.port, item.priority);
     return metric->which == DEPTH ? &watch->depth : &watch->wait;
 }

@@ -57,6 +57,9 @@ typedef struct {
 /* Metric items. They last for ever. */
 const GArray *metrics_of(SubjectKind subject);
 
+/* For a reading during the run: collects the rows of nodes that the metric is about to read. */
+void metric_collect(const Metric *metric, SubjectKind subject, Results *results, Item item);
+
 /* Starts recording a distribution, if it has not begun, and returns it. */
 const Histogram *metric_watch(const Metric *metric, SubjectKind subject, Network *network,
                               Item item, uint32_t part);

@@ -1,7 +1,8 @@
 #include "sim/results/readings.h"
 
+#include "sim/network/record/record_setup.h"
 #include "sim/results/flow_text.h"
-#include "sim/results/operator/subjects.h"
+#include "sim/results/operator_subjects.h"
 #include "sim/results/subject.h"
 
 #include <math.h>
@@ -24,10 +25,9 @@ struct Readings {
     Network *network;
     Results *results;
     GPtrArray *all;
-    Spool *flows;            /* Selected; only these can outgrow memory */
-    Spool *others;           /* Selected */
-    SimTime taken;           /* the last time at which they were taken, or -1 */
-    GHashTable *older_peaks; /* Queue * -> its peak before a span began anew */
+    Spool *flows;  /* Selected; only these can outgrow memory */
+    Spool *others; /* Selected */
+    SimTime taken; /* the last time at which they were taken, or -1 */
 };
 
 static void
@@ -51,7 +51,6 @@ readings_new(Network *network, Results *results)
         .flows = spool_new(sizeof(Selected), terms * flows_kept_in_memory(scenario)),
         .others = spool_new(sizeof(Selected), UINT64_MAX),
         .taken = -1,
-        .older_peaks = g_hash_table_new(NULL, NULL),
     };
     return readings;
 }
@@ -64,7 +63,6 @@ readings_free(Readings *readings)
     g_ptr_array_unref(readings->all);
     spool_free(readings->flows);
     spool_free(readings->others);
-    g_hash_table_unref(readings->older_peaks);
     g_free(readings);
 }
 
@@ -198,17 +196,6 @@ next_reading(const void *data)
     return next;
 }
 
-static void
-restart_peak(Readings *readings, Item item)
-{
-    Queue *queue = network_queue(readings->network, item.port, item.priority);
-    uint32_t older = GPOINTER_TO_UINT(g_hash_table_lookup(readings->older_peaks, queue));
-
-    g_hash_table_insert(readings->older_peaks, queue,
-                        GUINT_TO_POINTER(MAX(older, queue->peak_bytes)));
-    queue->peak_bytes = queue->bytes;
-}
-
 /* A counter's span holds its value at the start, and from the end on its rise. */
 static void
 update_spans(const Reading *reading)
@@ -216,6 +203,9 @@ update_spans(const Reading *reading)
     g_auto(ItemCursor) cursor = item_cursor(reading);
 
     while (next_item(&cursor)) {
+        metric_collect(reading->term->metric, reading->term->subject, reading->readings->results,
+                       cursor.input.item);
+
         double value = read_item(&cursor);
         double span = reading->term->metric->shape == SHAPE_PEAK ? MAX(cursor.span, value)
                                                                  : value - cursor.span;
@@ -230,7 +220,8 @@ restart_peaks(const Reading *reading)
     g_auto(ItemCursor) cursor = item_cursor(reading);
 
     while (next_bare_item(&cursor))
-        restart_peak(reading->readings, cursor.input.item);
+        record_restart_peak(reading->readings->network, cursor.input.item.port,
+                            cursor.input.item.priority);
 }
 
 static void
@@ -390,16 +381,9 @@ measure(const Results *results, Reading *reading)
         measure_items(reading);
 }
 
-static void
-restore_peak(void *queue, void *older, void *data G_GNUC_UNUSED)
-{
-    ((Queue *)queue)->peak_bytes = MAX(((Queue *)queue)->peak_bytes, GPOINTER_TO_UINT(older));
-}
-
 void
 readings_finish(Readings *readings)
 {
-    g_hash_table_foreach(readings->older_peaks, restore_peak, NULL);
     for (unsigned i = 0; i < readings->all->len; i++)
         measure(readings->results, readings->all->pdata[i]);
 }

@@ -7,7 +7,15 @@ Results *
 results_new(const Run *run)
 {
     Results *results = g_new(Results, 1);
-    *results = (Results){run->scenario, run->network, flow_rows_new(run), run->network->updates};
+    *results = (Results){
+        .scenario = run->scenario,
+        .network = run->network,
+        .graph = run->scenario->graph,
+        .nodes = g_new0(NodeRow, run->scenario->graph->node_count),
+        .subnet = run->scenario->graph->infiniband ? g_new0(SubnetRow, 1) : NULL,
+        .flows = flow_rows_new(run),
+        .updates = run->network->updates,
+    };
     return results;
 }
 
@@ -20,6 +28,11 @@ results_free(Results *results)
     spool_free(results->times);
     spool_free(results->slowdowns);
     flow_rows_free(results->flows);
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
+        node_row_clear(&results->nodes[id]);
+    g_free(results->nodes);
+    g_free(results->subnet);
+    g_free(results->captures);
     g_free(results);
 }
 
@@ -42,6 +55,34 @@ sort_finished_flows(Results *results)
     stat_sort(results->slowdowns);
 }
 
+static void
+collect_all_nodes(Results *results)
+{
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
+        node_row_collect(&results->nodes[id], results->network, id, results->end);
+    if (results->subnet != NULL)
+        *results->subnet = subnet_row(results->network);
+}
+
+void
+results_collect_nodes(Results *results, uint32_t node)
+{
+    if (node == GRAPH_NONE)
+        collect_all_nodes(results);
+    else if (results->nodes[node].ports == NULL || results->nodes[node].time != results->end)
+        node_row_collect(&results->nodes[node], results->network, node, results->end);
+}
+
+static void
+collect_captures(Results *results)
+{
+    const GArray *ports = results->scenario->captured;
+
+    results->captures = g_new(CaptureRow, ports->len);
+    for (unsigned i = 0; i < ports->len; i++)
+        results->captures[i] = capture_row(results->network, g_array_index(ports, PortId, i));
+}
+
 void
 results_collect(Results *results, const Run *run)
 {
@@ -53,7 +94,66 @@ results_collect(Results *results, const Run *run)
     results->deadlocks = run->deadlocks;
     results->replies = run->replies;
     results->notes = run->notes;
+    collect_all_nodes(results);
+    collect_captures(results);
     flow_rows_collect(results->flows);
     sort_finished_flows(results);
     results->episodes = episodes_find(results);
+}
+
+bool
+results_next_port(const Results *results, PortId *port)
+{
+    for (port->port++; port->node < results->graph->node_count; *port = (PortId){port->node + 1, 0})
+        for (; port->port < results->nodes[port->node].port_count; port->port++)
+            if (results_port(results, *port)->has_cable)
+                return true;
+    return false;
+}
+
+uint64_t
+results_port_counter(const Results *results, PortId port, PortCounter counter)
+{
+    const PortRow *row = results_port(results, port);
+    uint64_t sum = 0;
+
+    if (!port_counter_is_of_queues(counter))
+        return port_own_counter(row->counters, row->drops, counter);
+    FOR_EACH_PRIORITY (priority, results->nodes[port.node].priorities) {
+        const QueueRow *queue = results_queue(results, port, priority);
+        const uint64_t values[] = {
+            [COUNTER_RX_FRAMES] = queue->rx_frames,   [COUNTER_TX_FRAMES] = queue->tx_frames,
+            [COUNTER_RX_BYTES] = queue->rx_bytes,     [COUNTER_TX_BYTES] = queue->tx_bytes,
+            [COUNTER_ECN_MARKED] = queue->ecn_marked,
+        };
+        sum += values[counter];
+    }
+    return sum;
+}
+
+uint64_t
+results_counter(const Results *results, PortCounter counter)
+{
+    uint64_t sum = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        sum += results_port_counter(results, port, counter);
+    return sum;
+}
+
+uint64_t
+results_drops(const Results *results)
+{
+    return results_counter(results, COUNTER_RX_DROPS) + results_counter(results, COUNTER_TX_DROPS);
+}
+
+uint32_t
+results_peak_queue_bytes(const Results *results)
+{
+    uint32_t peak = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        FOR_EACH_PRIORITY (priority, results->nodes[port.node].used_priorities)
+            peak = MAX(peak, results_queue(results, port, priority)->peak_bytes);
+    return peak;
 }

@@ -1,6 +1,6 @@
 #include "sim/results/subject.h"
 
-#include "sim/results/operator/subjects.h"
+#include "sim/results/operator_subjects.h"
 #include "sim/scenario/selector.h"
 
 bool

@@ -13,6 +13,17 @@ sim_libsim_a_SOURCES += \
 	%D%/diff/stored_flows.h \
 	%D%/diff/table.c \
 	%D%/diff/table.h \
+	%D%/folder/contents.c \
+	%D%/folder/contents.h \
+	%D%/folder/differences.c \
+	%D%/folder/folder.c \
+	%D%/folder/folder.h \
+	%D%/folder/folder_pages.c \
+	%D%/folder/folder_pages.h \
+	%D%/folder/summary.c \
+	%D%/folder/summary.h \
+	%D%/folder/unlisted.c \
+	%D%/folder/unlisted.h \
 	%D%/joint.c \
 	%D%/joint.h \
 	%D%/junit.c \
@@ -52,6 +63,8 @@ sim_libsim_a_SOURCES += \
 	%D%/sweep/store.c \
 	%D%/sweep/store.h \
 	%D%/sweep/sweep.h \
+	%D%/sweep/sweep_page.c \
+	%D%/sweep/sweep_page.h \
 	%D%/sweep/sweep_results.c \
 	%D%/sweep/sweep_results.h \
 	%D%/trial.c \

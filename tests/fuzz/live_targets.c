@@ -4,7 +4,7 @@
 #include "sim/document/json_writer.h"
 #include "sim/live/hello.h"
 #include "sim/live/replay.h"
-#include "sim/results/files/writers.h"
+#include "sim/study/folder/summary.h"
 
 #include <string.h>
 #include <zlib.h>

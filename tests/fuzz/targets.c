@@ -122,10 +122,10 @@ void
 case_write(const char *path, const void *bytes, size_t size)
 {
     (void)remove(path);
-    Output *output = output_open(path);
+    Output *output = output_open(path, path);
 
     output_bytes(output, size > 0 ? bytes : "", size);
-    if (!output_close(output, path, NULL))
+    if (!output_close(output, NULL))
         g_error("cannot write %s", path);
 }
 

@@ -6,7 +6,7 @@ typedef enum {
     IN_QUEUES,
     IN_PORT,
     IN_MARKS,
-    NOWHERE,
+    IN_DROPS,
 } Home;
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 #define OF_QUEUES(field) #field, IN_QUEUES, offsetof(Queue, field)
 #define OF_PORT(field) #field, IN_PORT, offsetof(PortCounters, field)
-#define CAUSE(cause, name) [COUNTER_FIRST_CAUSE + (cause)] = {"drops_" name, NOWHERE, 0,
+#define CAUSE(cause, name) [COUNTER_FIRST_CAUSE + (cause)] = {"drops_" name, IN_DROPS, 0,
 
 /* clang-format off */
 static const CounterRow rows[PORT_COUNTERS] = {
@@ -82,39 +82,46 @@ field_of(const void *structure, size_t offset)
     return value;
 }
 
-uint64_t
-port_counter(const Network *network, PortId port, PortCounter counter)
+bool
+port_counter_is_of_queues(PortCounter counter)
 {
-    const CounterRow *row = &rows[counter];
-    const PortDetail *detail = network_port(network, port)->detail;
-    unsigned cause = counter - COUNTER_FIRST_CAUSE;
+    return rows[counter].home == IN_QUEUES || rows[counter].home == IN_MARKS;
+}
+
+uint64_t
+port_own_counter(const PortCounters *counters, uint64_t (*drops)[DROP_CAUSES], PortCounter counter)
+{
     uint64_t sum = 0;
 
-    if (row->home == IN_PORT)
-        return field_of(&detail->counters, row->offset);
-    if (row->home == NOWHERE && (cause >= DROP_CAUSES || detail->drops == NULL))
-        return 0;
-    for (unsigned priority = 0; priority < PRIORITIES; priority++) {
-        if (row->home == IN_QUEUES)
-            sum += field_of(network_queue(network, port, priority), row->offset);
-        else
-            sum += row->home == IN_MARKS ? detail->ecn_marked[priority]
-                                         : detail->drops[priority][cause];
-    }
+    if (rows[counter].home == IN_PORT)
+        return field_of(counters, rows[counter].offset);
+    for (unsigned priority = 0; drops != NULL && priority < PRIORITIES; priority++)
+        sum += drops[priority][counter - COUNTER_FIRST_CAUSE];
     return sum;
 }
 
 uint64_t
-network_counter(const Network *network, PortCounter counter)
+port_counter(const Network *network, PortId port, PortCounter counter)
 {
+    const PortDetail *detail = network_port(network, port)->detail;
     uint64_t sum = 0;
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
-        sum += port_counter(network, port, counter);
+
+    if (!port_counter_is_of_queues(counter))
+        return port_own_counter(&detail->counters, detail->drops, counter);
+    for (unsigned priority = 0; priority < PRIORITIES; priority++)
+        sum += rows[counter].home == IN_MARKS
+                   ? detail->ecn_marked[priority]
+                   : field_of(network_queue(network, port, priority), rows[counter].offset);
     return sum;
 }
 
 uint64_t
 network_drops(const Network *network)
 {
-    return network_counter(network, COUNTER_RX_DROPS) + network_counter(network, COUNTER_TX_DROPS);
+    uint64_t sum = 0;
+
+    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+        sum += port_counter(network, port, COUNTER_RX_DROPS) +
+               port_counter(network, port, COUNTER_TX_DROPS);
+    return sum;
 }

@@ -2,6 +2,7 @@
 
 #include "models/nic/trace.h"
 #include "models/port/tap.h"
+#include "sim/network/record/capture.h"
 
 uint32_t
 record_share(const Network *network, const Node *node, int64_t rows, uint32_t least)
@@ -53,8 +54,46 @@ record_setup(Network *network)
 }
 
 void
+record_pfc_frames(Network *network)
+{
+    for (uint32_t id = 0; id < network->node_count; id++)
+        network->nodes[id]->keeps_pfc = true;
+}
+
+const QueueWatch *
+record_watch_queue(Network *network, PortId port, unsigned priority)
+{
+    return tap_watch(network->nodes[port.node], network_port(network, port), priority);
+}
+
+const Histogram *
+record_watch_rtt(Network *network, uint32_t connection)
+{
+    return &trace_watch(&network->qp_table.senders[connection])->rtt;
+}
+
+void
+record_restart_peak(Network *network, PortId port, unsigned priority)
+{
+    Queue *queue = network_queue(network, port, priority);
+    uint32_t older = GPOINTER_TO_UINT(g_hash_table_lookup(network->older_peaks, queue));
+
+    g_hash_table_insert(network->older_peaks, queue,
+                        GUINT_TO_POINTER(MAX(older, queue->peak_bytes)));
+    queue->peak_bytes = queue->bytes;
+}
+
+static void
+restore_peak(void *queue, void *older, void *data G_GNUC_UNUSED)
+{
+    ((Queue *)queue)->peak_bytes = MAX(((Queue *)queue)->peak_bytes, GPOINTER_TO_UINT(older));
+}
+
+void
 record_finish(Network *network, SimTime end)
 {
+    g_hash_table_foreach(network->older_peaks, restore_peak, NULL);
+    captures_finish(network);
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         const Port *port = network_port(network, id);
         FOR_EACH_PRIORITY (priority, port->special & PORT_TAPPED ? ALL_PRIORITIES : 0)

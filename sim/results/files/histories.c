@@ -24,12 +24,12 @@ write_sample(const void *data, uint32_t node, uint32_t index, void *output)
     const Results *results = data;
     const NodeSeries *own = &results->series->nodes[node];
     const Sample *sample = &own->samples.items[index];
-    uint32_t ports = results->network->nodes[node]->port_count;
+    uint32_t ports = results->nodes[node].port_count;
     SimTime time = MIN(sample->time, results->end);
     SimTime span = time - (sample->time - own->interval);
 
     csv_time(output, time);
-    csv_port(output, results->network, (PortId){node, sample->queue % ports});
+    csv_port(output, results, (PortId){node, sample->queue % ports});
     csv_count(output, sample->queue / ports);
     csv_count(output, sample->depth);
     csv_count(output, (uint64_t)llround(MAX(sample->wire_bytes, 0) * (double)BYTE_PICOSECONDS /
@@ -47,26 +47,26 @@ write_series(const Results *results, Output *output)
         output,
         "time_ns,node,port,priority,queue_bytes,tx_rate_bps,paused_ns,interval_ns,ingress_bytes");
     csv_end_row(output);
-    merge_by_time(results, results->network->node_count, sample_time, write_sample, output);
+    merge_by_time(results, results->graph->node_count, sample_time, write_sample, output);
 }
 
 static SimTime
 event_time(const void *data, uint32_t node, uint32_t index)
 {
-    const Journal *journal = &((const Network *)data)->nodes[node]->journal;
+    const Journal *journal = ((const Results *)data)->nodes[node].journal;
     return index < journal->events.count ? journal->events.items[index].time : TIME_NEVER;
 }
 
 static void
 write_event(const void *data, uint32_t node, uint32_t index, void *output)
 {
-    const Network *network = data;
-    const Scenario *scenario = network->scenario;
-    const Event *event = &network->nodes[node]->journal.events.items[index];
+    const Results *results = data;
+    const Scenario *scenario = results->scenario;
+    const Event *event = &results->nodes[node].journal->events.items[index];
     bool of_link = event->kind == EVENT_LINK_DOWN || event->kind == EVENT_LINK_UP;
 
     csv_time(output, event->time);
-    csv_port(output, network, (PortId){node, event->port});
+    csv_port(output, results, (PortId){node, event->port});
     if (!of_link)
         csv_count(output, event->priority);
     csv_empty(output, of_link);
@@ -87,11 +87,9 @@ write_event(const void *data, uint32_t node, uint32_t index, void *output)
 void
 write_events(const Results *results, Output *output)
 {
-    const Network *network = results->network;
-
     csv_headings(output, "time_ns,node,port,priority,event,detail,flow");
     csv_end_row(output);
-    merge_by_time(network, network->node_count, event_time, write_event, output);
+    merge_by_time(results, results->graph->node_count, event_time, write_event, output);
 }
 
 typedef struct {

@@ -17,13 +17,6 @@ typedef struct {
     uint32_t source_port;
 } Completion;
 
-void
-ns3_export_prepare(Network *network)
-{
-    for (uint32_t id = 0; id < network->node_count; id++)
-        network->nodes[id]->keeps_pfc = true;
-}
-
 static uint32_t
 address_of(uint32_t node)
 {
@@ -100,22 +93,22 @@ write_ns3_fct(const Results *results, Output *output)
 static SimTime
 frame_time(const void *data, uint32_t node, uint32_t index)
 {
-    const Node *owner = ((const Network *)data)->nodes[node];
-    return index < owner->pfc_heard.count ? owner->pfc_heard.items[index].time : TIME_NEVER;
+    const NodeRow *owner = &((const Results *)data)->nodes[node];
+    return index < owner->pfc_heard_count ? owner->pfc_heard[index].time : TIME_NEVER;
 }
 
 static void
 write_frame(const void *data, uint32_t node, uint32_t index, void *output)
 {
-    const Network *network = data;
-    const Event *event = &network->nodes[node]->pfc_heard.items[index];
+    const Results *results = data;
+    const Event *event = &results->nodes[node].pfc_heard[index];
 
     output_printf(output, "%" G_GINT64_FORMAT " %u %d %u %d\n", event->time / NS(1), node,
-                  network_switch(network, node) != NULL, event->port + 1U, event->detail != 0);
+                  results_is_switch(results, node), event->port + 1U, event->detail != 0);
 }
 
 void
 write_ns3_pfc(const Results *results, Output *output)
 {
-    merge_by_time(results->network, results->network->node_count, frame_time, write_frame, output);
+    merge_by_time(results, results->graph->node_count, frame_time, write_frame, output);
 }

@@ -12,10 +12,11 @@ enum {
 };
 
 Output *
-output_open(const char *path)
+output_open(const char *path, const char *name)
 {
     Output *output = g_new0(Output, 1);
 
+    output->name = g_strdup(name);
     output->pending = g_string_sized_new(2 * (gsize)FLUSH_BYTES);
     output->file = fopen(path, "ab");
     output->failure = output->file == NULL ? errno : 0;
@@ -52,12 +53,13 @@ output_printf(Output *output, const char *format, ...)
 }
 
 bool
-output_close(Output *output, const char *name, GError **error)
+output_close(Output *output, GError **error)
 {
     flush(output, 0);
     if (output->file != NULL && fclose(output->file) != 0 && output->failure == 0)
         output->failure = errno;
 
+    g_autofree char *name = output->name;
     int failure = output->failure;
     g_string_free(output->pending, TRUE);
     g_free(output);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
+    char *name; /* what an error calls the file */
     FILE *file;
     int failure; /* the first errno */
     GString *pending;
@@ -14,12 +15,12 @@ typedef struct {
 } Output;
 
 /* For a new file, a device or a pipe. It never truncates. */
-Output *output_open(const char *path);
+Output *output_open(const char *path, const char *name);
 void output_bytes(Output *output, const void *bytes, size_t size);
 void output_printf(Output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Frees it. `name` is what an error calls the file. */
-bool output_close(Output *output, const char *name, GError **error);
+/* Frees it. */
+bool output_close(Output *output, GError **error);
 
 /* A new name in the same folder, under which a file can be written until it is whole. One is in use
  * at a time, and the second call must follow even if it was renamed. */

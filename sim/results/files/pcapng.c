@@ -2,11 +2,7 @@
  * stamps in nanoseconds. A frame is stamped as it starts to leave, or when it has fully arrived. */
 #include "sim/results/files/writers.h"
 
-#include "models/live/edge.h"
-#include "models/wire/encode.h"
-#include "models/wire/lrh.h"
-#include "models/workload/headers.h"
-#include "sim/network/subnet.h"
+#include "sim/network/record/capture.h"
 #include "sim/results/files/merge.h"
 
 #include <string.h>
@@ -64,55 +60,21 @@ write_block(Output *output, uint32_t type, GByteArray *body)
 }
 
 typedef struct {
-    const Network *network;
+    const Results *results;
     GByteArray *body;
 } Capture;
 
 static PortId
 port_at(const Capture *capture, uint32_t interface)
 {
-    return g_array_index(capture->network->scenario->captured, PortId, interface);
-}
-
-static Tap *
-tap_at(const Capture *capture, uint32_t interface)
-{
-    return network_port(capture->network, port_at(capture, interface))->detail->tap;
+    return g_array_index(capture->results->scenario->captured, PortId, interface);
 }
 
 static SimTime
 frame_time(const void *capture, uint32_t interface, uint32_t index)
 {
-    const Tap *tap = tap_at(capture, interface);
-    return index < tap->frames.count ? tap->frames.items[index].packet.time : TIME_NEVER;
-}
-
-static size_t
-encode(const Capture *capture, uint32_t interface, const TappedFrame *tapped, uint8_t *bytes)
-{
-    const Network *network = capture->network;
-    const Packet *packet = &tapped->packet;
-    PortId port = port_at(capture, interface);
-
-    if (packet->kind == PACKET_REAL) {
-        const Frame *frame = frames_get(&network->world.outside->frames, packet->frame);
-        memcpy(bytes, frame->bytes, frame->length);
-        if (!(packet->flags & PACKET_BY_LID)) {
-            Ethernet header = wire_read_ethernet(bytes, frame->length);
-            wire_rewrite(bytes, &header, packet);
-        }
-        return frame->length;
-    }
-
-    HeaderFields fields = headers_of_packet(network->world.workload, packet);
-    if (network->subnet == NULL)
-        return wire_encode(&fields, packet, tapped->outbound ? port : network_peer(network, port),
-                           bytes);
-
-    const AttachmentStore *mads = &tap_at(capture, interface)->mads;
-    return lrh_encode(&fields, packet,
-                      packet->kind == PACKET_SMP ? attachment_get(mads, packet->mad)->mad : NULL,
-                      bytes);
+    const CaptureRow *row = &((const Capture *)capture)->results->captures[interface];
+    return index < row->count ? row->frames[index].packet.time : TIME_NEVER;
 }
 
 /* Decoders know InfiniBand only inside a record of Endace's ERF. */
@@ -136,17 +98,16 @@ static void
 write_frame(const void *data, uint32_t interface, uint32_t index, void *output)
 {
     const Capture *capture = data;
-    const Scenario *scenario = capture->network->scenario;
-    const TappedFrame *frame = &tap_at(capture, interface)->frames.items[index];
+    const Scenario *scenario = capture->results->scenario;
+    const TappedFrame *frame = &capture->results->captures[interface].frames[index];
     uint8_t bytes[ENCODE_MAX_BYTES];
-    const Subnet *subnet = capture->network->subnet;
+    const SubnetRow *subnet = capture->results->subnet;
     /* A capture starts at power-on, as a stamp cannot be negative. */
     uint64_t stamp =
         (uint64_t)((frame->packet.time + (subnet != NULL ? subnet->up_time : 0)) / NS(1));
-    size_t length =
-        subnet != NULL
-            ? wrap_in_erf(bytes, encode(capture, interface, frame, bytes + ERF_HEADER_BYTES), stamp)
-            : encode(capture, interface, frame, bytes);
+    size_t length = capture_encode(capture->results->network, port_at(capture, interface), frame,
+                                   subnet != NULL ? bytes + ERF_HEADER_BYTES : bytes);
+    length = subnet != NULL ? wrap_in_erf(bytes, length, stamp) : length;
     size_t kept = MIN(length, (size_t)scenario->top.record.pcap_bytes);
 
     uint32_t direction = GUINT32_TO_LE(frame->outbound ? FLAG_OUTBOUND : FLAG_INBOUND);
@@ -161,19 +122,11 @@ write_frame(const void *data, uint32_t interface, uint32_t index, void *output)
     write_block(output, BLOCK_PACKET, capture->body);
 }
 
-static int
-compare_frames(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-    SimTime first = ((const TappedFrame *)a)->packet.time;
-    SimTime second = ((const TappedFrame *)b)->packet.time;
-    return (first > second) - (first < second);
-}
-
 void
 write_capture(const Results *results, Output *output)
 {
     g_autoptr(GByteArray) body = g_byte_array_new();
-    Capture capture = {results->network, body};
+    Capture capture = {results, body};
     uint32_t interfaces = results->scenario->captured->len;
 
     add_word(body, BYTE_ORDER_MAGIC);
@@ -184,21 +137,12 @@ write_capture(const Results *results, Output *output)
     write_block(output, BLOCK_SECTION, body);
 
     for (uint32_t i = 0; i < interfaces; i++) {
-        g_autofree char *name =
-            g_strdup_printf("%s:%u", PORT_NAME(capture.network, port_at(&capture, i)));
-        Tap *tap = tap_at(&capture, i);
-        add_word(body, capture.network->subnet != NULL ? LINKTYPE_ERF : LINKTYPE_ETHERNET);
+        g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(results, port_at(&capture, i)));
+        add_word(body, results->subnet != NULL ? LINKTYPE_ERF : LINKTYPE_ETHERNET);
         add_word(body, 0); /* no limit on length */
         add_option(body, OPTION_NAME, name, strlen(name));
         add_option(body, OPTION_RESOLUTION, "\x09", 1);
         write_block(output, BLOCK_INTERFACE, body);
-
-        /* A node with latency notes a frame only some time after it came in. */
-        g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(TappedFrame));
-        g_array_append_vals(frames, tap->frames.items, tap->frames.count);
-        g_array_sort_with_data(frames, compare_frames, NULL);
-        for (unsigned k = 0; k < frames->len; k++)
-            tap->frames.items[k] = g_array_index(frames, TappedFrame, k);
     }
     merge_by_time(&capture, interfaces, frame_time, write_frame, output);
 }

@@ -134,10 +134,10 @@ single_file_write(const char *path, const char *text, FileKind kind, GError **er
 
     g_autofree char *file = file_to_replace(path);
     g_autofree char *draft = file != NULL ? output_draft_beside(file) : g_strdup(path);
-    Output *output = output_open(draft);
+    Output *output = output_open(draft, path);
     output_bytes(output, text, strlen(text));
-    bool written = output_close(output, path, error) && (file == NULL || rename(draft, file) == 0 ||
-                                                         error_from_errno(error, "write", path));
+    bool written = output_close(output, error) && (file == NULL || rename(draft, file) == 0 ||
+                                                   error_from_errno(error, "write", path));
     if (file != NULL)
         output_draft_remove(draft);
     return written;

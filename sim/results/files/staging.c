@@ -21,7 +21,6 @@ struct Staging {
     DraftFolder hidden; /* the drafts, and during a commit the files that they replace */
     char *draft_path;
     GArray *drafts;
-    unsigned closed;
     Moves moves;
 };
 
@@ -100,21 +99,14 @@ staging_open(Staging *staging, const char *label, const char *file)
 {
     Draft draft = {g_intern_string(label), g_build_filename(label, file, NULL), true};
     g_autofree char *path = g_build_filename(staging->draft_path, draft.name, NULL);
+    g_autofree char *name = g_build_filename(staging->folder, draft.name, NULL);
     int failure = make_parent(path) ? 0 : errno;
-    Output *output = output_open(path);
+    Output *output = output_open(path, name);
 
     g_array_append_val(staging->drafts, draft);
     if (failure != 0)
         output->failure = failure;
     return output;
-}
-
-bool
-staging_close(Staging *staging, Output *output, GError **error)
-{
-    const char *name = draft_at(staging, staging->closed++)->name;
-    g_autofree char *path = g_build_filename(staging->folder, name, NULL);
-    return output_close(output, path, error);
 }
 
 static void
@@ -204,9 +196,9 @@ add_manifests(Commit *commit, GError **error)
     json_object_foreach (commit->manifests, label, manifest) {
         Output *output = staging_open(staging, label, staging->kind->manifest);
         put_json(output, manifest);
-        if (!staging_close(staging, output, error) ||
-            ownership_examine(commit->ownership, draft_at(staging, staging->closed - 1)->name, NULL,
-                              error) == PLACE_FORBIDDEN)
+        if (!output_close(output, error) ||
+            ownership_examine(commit->ownership, draft_at(staging, staging->drafts->len - 1)->name,
+                              NULL, error) == PLACE_FORBIDDEN)
             return false;
     }
     return true;
@@ -245,10 +237,10 @@ move_all(const Commit *commit, GError **error)
     g_autofree char *draft = g_build_filename(staging->hidden.path, "journal", NULL);
     g_autofree char *journal = ownership_path(commit->ownership, staging->kind->journal);
     bool was_cut_short = g_file_test(journal, G_FILE_TEST_EXISTS);
-    Output *output = output_open(draft);
+    Output *output = output_open(draft, journal);
 
     put_json(output, commit->journal);
-    if (!output_close(output, journal, error))
+    if (!output_close(output, error))
         return false;
     if (rename(draft, journal) != 0)
         return error_from_errno(error, "write", journal);

@@ -22,9 +22,9 @@ const char *staging_folder(const Staging *staging);
 /* Where the files lie until the commit. */
 const char *staging_drafts(const Staging *staging);
 
-/* `file` is a path from the label's folder. Several may be open, and are closed in that order. */
+/* `file` is a path from the label's folder. Several may be open, and all must be closed before the
+ * commit. */
 Output *staging_open(Staging *staging, const char *label, const char *file);
-bool staging_close(Staging *staging, Output *output, GError **error);
 
 /* An error of input means that a file which is not ours is in the way. `origin`, which may be NULL,
  * is the file that named the other inputs. Unless it is ours, inputs in the folder stop being ours,

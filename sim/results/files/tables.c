@@ -1,7 +1,6 @@
 /* The tables of totals: flows, jobs, ports, queues and pause episodes. */
 #include "sim/results/files/writers.h"
 
-#include "sim/network/record/counters.h"
 #include "sim/results/episodes.h"
 #include "sim/results/flow_text.h"
 
@@ -19,7 +18,7 @@ write_marking(const Results *results, const FlowProfile *profile, Output *output
 {
     const char *interface = profile->ends[END_SENDER].interface;
 
-    if (results->network->subnet != NULL) {
+    if (results->subnet != NULL) {
         csv_empty(output, 3);
         return;
     }
@@ -115,10 +114,10 @@ write_jobs(const Results *results, Output *output)
 
 /* What `auto` came to, among others. */
 static void
-write_thresholds(const Network *network, PortId id, Output *output)
+write_thresholds(const Results *results, PortId id, Output *output)
 {
-    const PortConfig *config = network_port(network, id)->config;
-    bool has_buffer = network_switch(network, id.node) != NULL && network->subnet == NULL;
+    const PortConfig *config = results_port(results, id)->config;
+    bool has_buffer = results_is_switch(results, id.node) && results->subnet == NULL;
 
     if (has_buffer)
         csv_count(output, (uint64_t)config->buffer.size);
@@ -134,7 +133,6 @@ write_thresholds(const Network *network, PortId id, Output *output)
 void
 write_ports(const Results *results, Output *output)
 {
-    const Network *network = results->network;
     g_autoptr(GString) peer = g_string_new(NULL);
 
     csv_headings(output, "node,port,peer");
@@ -143,18 +141,18 @@ write_ports(const Results *results, Output *output)
     csv_headings(output,
                  "rate_bps,delay_ns,headroom_bytes,sonic_port,buffer_bytes,kmin_bytes,kmax_bytes");
     csv_end_row(output);
-    for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
-        const Port *port = network_port(network, id);
-        g_string_printf(peer, "%s:%u", PORT_NAME(network, network_peer(network, id)));
-        csv_port(output, network, id);
+    for (PortId id = NETWORK_FIRST_PORT; results_next_port(results, &id);) {
+        const PortRow *port = results_port(results, id);
+        g_string_printf(peer, "%s:%u", PORT_NAME(results, graph_peer(results->graph, id)));
+        csv_port(output, results, id);
         csv_text(output, peer->str);
         for (unsigned i = 0; i < PORT_COUNTERS; i++)
-            csv_count(output, port_counter(network, id, i));
-        csv_count(output, (uint64_t)port->detail->nominal_bps);
-        csv_time(output, port->detail->cable_delay);
-        csv_count(output, port->config->lossless != 0 ? (uint64_t)port->detail->headroom_bytes : 0);
+            csv_count(output, results_port_counter(results, id, i));
+        csv_count(output, (uint64_t)port->nominal_bps);
+        csv_time(output, port->cable_delay);
+        csv_count(output, port->config->lossless != 0 ? (uint64_t)port->headroom_bytes : 0);
         csv_text(output, port->config->origin != NULL ? port->config->origin->name : "");
-        write_thresholds(network, id, output);
+        write_thresholds(results, id, output);
         csv_end_row(output);
     }
 }
@@ -162,22 +160,22 @@ write_ports(const Results *results, Output *output)
 static void
 write_queue(const Results *results, PortId id, unsigned priority, Output *output)
 {
-    const Port *port = network_port(results->network, id);
-    const Queue *queue = network_queue(results->network, id, priority);
+    const PortRow *port = results_port(results, id);
+    const QueueRow *queue = results_queue(results, id, priority);
 
-    csv_port(output, results->network, id);
+    csv_port(output, results, id);
     csv_count(output, priority);
     csv_count(output, queue->tx_frames);
     csv_count(output, queue->tx_bytes);
     csv_count(output, queue->peak_bytes);
-    csv_time(output, port_paused_time(port, priority, results->end));
+    csv_time(output, queue->paused);
     csv_count(output, queue->rx_frames);
     csv_count(output, queue->rx_bytes);
     csv_count(output, queue->peak_held_bytes);
     csv_count(output, queue->bytes);
-    csv_count(output, port->detail->ecn_marked[priority]);
+    csv_count(output, queue->ecn_marked);
     for (unsigned cause = 0; cause < DROP_CAUSES; cause++)
-        csv_count(output, port->detail->drops != NULL ? port->detail->drops[priority][cause] : 0);
+        csv_count(output, port->drops != NULL ? port->drops[priority][cause] : 0);
     csv_end_row(output);
 }
 
@@ -185,11 +183,10 @@ write_queue(const Results *results, PortId id, unsigned priority, Output *output
 void
 write_queues(const Results *results, Output *output)
 {
-    const Network *network = results->network;
     unsigned used = 0;
 
-    for (uint32_t id = 0; id < network->node_count; id++)
-        used |= network->nodes[id]->used_priorities;
+    for (uint32_t id = 0; id < results->graph->node_count; id++)
+        used |= results->nodes[id].used_priorities;
     for (uint32_t i = 0; i < qp_count(results->scenario); i++) {
         const FlowProfile *profile = qp_row(results->flows, i).connection->profile;
         used |= 1U << profile->priority |
@@ -201,7 +198,7 @@ write_queues(const Results *results, Output *output)
     for (unsigned cause = 0; cause < DROP_CAUSES; cause++)
         csv_text(output, port_counter_name(COUNTER_FIRST_CAUSE + cause));
     csv_end_row(output);
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
         FOR_EACH_PRIORITY (priority, used)
             write_queue(results, port, priority, output);
 }
@@ -217,22 +214,20 @@ csv_connections(Output *output, const Scenario *scenario, const Connections *lis
 void
 write_pauses(const Results *results, Output *output)
 {
-    const Network *network = results->network;
-
     csv_headings(output, "root_node,root_port,priority,start_ns,end_ns,hops,ports,paused_ns,"
                          "culprit_count,culprits,victim_count,victims");
     csv_end_row(output);
     for (unsigned i = 0; i < results->episodes->len; i++) {
         const Episode *episode = &g_array_index(results->episodes, Episode, i);
-        csv_port(output, network, episode_root(episode));
+        csv_port(output, results, episode_root(episode));
         csv_count(output, episode->priority);
         csv_time(output, episode->first);
         csv_time(output, episode->last);
         csv_count(output, episode->root.hops);
         csv_count(output, episode->ports.count);
         csv_time(output, episode->paused);
-        csv_connections(output, network->scenario, &episode->culprits);
-        csv_connections(output, network->scenario, &episode->victims);
+        csv_connections(output, results->scenario, &episode->culprits);
+        csv_connections(output, results->scenario, &episode->victims);
         csv_end_row(output);
     }
 }

@@ -1,8 +1,8 @@
 #include "sim/study/diff/archive.h"
 
-#include "sim/results/files/folder.h"
-#include "sim/results/files/writers.h"
 #include "sim/study/diff/measures.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/summary.h"
 #include "sim/study/sweep/store.h"
 #include "topo/text/listing.h"
 

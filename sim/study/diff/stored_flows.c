@@ -1,6 +1,6 @@
 #include "sim/study/diff/stored_flows.h"
 
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +41,7 @@ read_row(StoredFlows *flows, GError **error)
         return false;
 
     StoredFlow row = {table_text(table, NAME), table_text(table, SRC), table_text(table, DST),
-                   flows->rows->len};
+                      flows->rows->len};
     if (!table_number(table, FCT, &row.fct, error) ||
         !table_number(table, SLOWDOWN, &row.slowdown, error) ||
         !table_number(table, DELIVERED, &row.delivered_bytes, error))
@@ -61,7 +61,7 @@ stored_flows_read(const ArchiveEntry *run, GError **error)
         json_integer_value(json_object_get(json_object_get(run->summary, "flows"), "total"));
 
     *flows = (StoredFlows){table_open(path, columns, error),
-                        g_array_new(FALSE, FALSE, sizeof(StoredFlow)), true};
+                           g_array_new(FALSE, FALSE, sizeof(StoredFlow)), true};
     if (flows->table == NULL)
         return NULL;
     while (!table_at_end(flows->table))

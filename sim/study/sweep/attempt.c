@@ -1,8 +1,8 @@
 #include "sim/study/sweep/attempt.h"
 
 #include "sim/document/json_writer.h"
-#include "sim/results/files/folder.h"
-#include "sim/results/files/writers.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/summary.h"
 #include "sim/study/sweep/record.h"
 
 #include <string.h>

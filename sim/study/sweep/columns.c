@@ -157,17 +157,6 @@ columns_bind(const GArray *columns, Trial *trial, GError **error)
     return bound;
 }
 
-static double
-peak_queue_bytes(const Network *network)
-{
-    uint32_t peak = 0;
-
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);)
-        FOR_EACH_PRIORITY (priority, network->nodes[port.node]->used_priorities)
-            peak = MAX(peak, network_queue(network, port, priority)->peak_bytes);
-    return peak;
-}
-
 static void
 fill_spread(double *values, const Spool *sorted)
 {
@@ -185,7 +174,7 @@ columns_read(const GArray *columns, const GPtrArray *bound, const Trial *trial, 
         bool known = measured != NULL && measured->problem == NULL;
         values[i] = known ? measured->value : NAN;
     }
-    values[COLUMN_PEAK_QUEUE] = peak_queue_bytes(results->network);
+    values[COLUMN_PEAK_QUEUE] = results_peak_queue_bytes(results);
     /* The few flows that escape a deadlock or a failure would make it look fast. */
     if (results->outcome == OUTCOME_COMPLETED || results->outcome == OUTCOME_TIME_LIMIT) {
         fill_spread(values + COLUMN_FCT_MEAN, results->times);

@@ -5,7 +5,7 @@
 #include "sim/document/doc_yaml.h"
 #include "sim/document/json_writer.h"
 #include "sim/report/report.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 #include "sim/study/sweep/precheck.h"
 #include "sim/study/sweep/record.h"
 #include "sim/study/sweep/store.h"

@@ -1,7 +1,7 @@
 #include "sim/study/sweep/record.h"
 
 #include "sim/document/json_writer.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 #include "sim/study/joint.h"
 #include "sim/study/sweep/store.h"
 

@@ -28,9 +28,9 @@ write_draft(const char *draft, const char *path, StoreWriter *write, const void 
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return error_from_errno(error, "make the folder", folder);
 
-    Output *output = output_open(draft);
+    Output *output = output_open(draft, path);
     write(output, data);
-    return output_close(output, path, error);
+    return output_close(output, error);
 }
 
 bool

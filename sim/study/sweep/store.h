@@ -6,10 +6,10 @@
 #pragma once
 
 #include "sim/results/files/output.h"
+#include "sim/study/folder/folder.h"
 
 #include <jansson.h>
 
-#define SWEEP_MANIFEST "sweep.json"
 #define SWEEP_TABLE "sweep.csv"
 #define SWEEP_MEANS "means.csv"
 #define SWEEP_VERDICTS "expectations.csv"

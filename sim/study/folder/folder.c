@@ -1,7 +1,7 @@
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 #include "sim/document/json_writer.h"
-#include "sim/results/files/unlisted.h"
+#include "sim/study/folder/unlisted.h"
 
 #include <unistd.h>
 

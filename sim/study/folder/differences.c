@@ -1,8 +1,8 @@
 /* The settings in which the compared runs differ, from their saved scenarios. */
-#include "sim/report/page.h"
+#include "sim/study/folder/folder_pages.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/results/files/folder.h"
+#include "sim/study/folder/folder.h"
 
 enum {
     MOST_DIFFERENCES = 60

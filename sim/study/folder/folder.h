@@ -5,7 +5,10 @@
  * the place of all the earlier ones that are unedited, and of nothing else. */
 #pragma once
 
-#include "sim/results/files/contents.h"
+#include "sim/study/folder/contents.h"
+
+/* The file that marks a folder as a sweep's. */
+#define SWEEP_MANIFEST "sweep.json"
 
 bool folder_holds_results(const char *folder);
 

@@ -1,11 +1,9 @@
 /* summary.json */
 #include "config.h"
 
-#include "sim/results/files/writers.h"
+#include "sim/study/folder/summary.h"
 
 #include "sim/document/json_writer.h"
-#include "sim/network/record/counters.h"
-#include "sim/network/subnet.h"
 #include "sim/results/flow_text.h"
 
 static json_t *
@@ -53,21 +51,19 @@ deadlock_of(const Results *results)
 }
 
 static json_t *
-subnet_of(const Subnet *subnet)
+subnet_of(const SubnetRow *subnet)
 {
-    const Manager *manager = subnet->manager;
     json_t *phases = json_array();
 
-    for (uint32_t i = 0; i < subnet->bring_up_records; i++) {
-        const PhaseRecord *record = &manager->records.items[i];
+    for (uint32_t i = 0; i < subnet->bring_up_phases; i++) {
+        const PhaseRecord *record = &subnet->phases[i];
         json_array_append_new(phases,
                               json_pack("{ss so so}", "phase", phase_names[record->phase],
                                         "duration_ns", json_time(record->end - record->start),
                                         "smps", json_count(record->smps)));
     }
     return json_pack("{so so so so}", "bring_up_ns", json_time(subnet->up_time), "phases", phases,
-                     "sweeps", json_count(manager != NULL ? manager->sweeps : 0), "traps",
-                     json_count(manager != NULL ? manager->traps : 0));
+                     "sweeps", json_count(subnet->sweeps), "traps", json_count(subnet->traps));
 }
 
 static json_t *
@@ -96,14 +92,14 @@ summary_of_trial(const Trial *trial)
                                   "finished", json_count(total.by_status[FLOW_FINISHED]), "failed",
                                   json_count(total.by_status[FLOW_FAILED])));
     json_object_set_new(summary, "delivered_bytes", json_integer(total.delivered_bytes));
-    json_object_set_new(summary, "drops", json_count(network_drops(results->network)));
+    json_object_set_new(summary, "drops", json_count(results_drops(results)));
     json_object_set_new(summary, "pfc_pause_sent",
-                        json_count(network_counter(results->network, COUNTER_PFC_PAUSE_SENT)));
+                        json_count(results_counter(results, COUNTER_PFC_PAUSE_SENT)));
     json_object_set_new(summary, "ecn_marked",
-                        json_count(network_counter(results->network, COUNTER_ECN_MARKED)));
+                        json_count(results_counter(results, COUNTER_ECN_MARKED)));
     json_object_set_new(summary, "retransmits", json_count(total.retransmits));
-    if (results->network->subnet != NULL)
-        json_object_set_new(summary, "subnet", subnet_of(results->network->subnet));
+    if (results->subnet != NULL)
+        json_object_set_new(summary, "subnet", subnet_of(results->subnet));
     if (results->outcome == OUTCOME_DEADLOCK)
         json_object_set_new(summary, "deadlock", deadlock_of(results));
     json_object_set_new(summary, "findings", findings);

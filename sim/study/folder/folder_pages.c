@@ -1,8 +1,8 @@
 /* Pages from folders of results: one run's again, or a comparison of several. */
-#include "sim/report/page.h"
+#include "sim/study/folder/folder_pages.h"
 
-#include "sim/results/files/folder.h"
-#include "sim/results/files/writers.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/summary.h"
 #include "topo/text/listing.h"
 
 enum {
@@ -221,8 +221,6 @@ report_page_of_folder(const char *folder, GError **error)
 {
     g_auto(Comparison) comparison = comparison_new();
 
-    if (page_source_exists(folder, SWEEP_MANIFEST))
-        return page_of_sweep(folder, error);
     if (!add_folder(&comparison, folder, "", error))
         return NULL;
     if (has_results(folder) && json_array_size(comparison.studies) == 0)

@@ -1,15 +1,12 @@
-#include "sim/results/operator/files.h"
+#include "sim/results/files/operator_files.h"
 
-#include "models/rules/table.h"
-#include "sim/results/operator/updates.h"
+#include "sim/results/update_tally.h"
 
 static bool
 has_rules(const Results *results)
 {
-    const Network *network = results->network;
-
-    for (PortId port = NETWORK_FIRST_PORT; network->inspects && network_next_port(network, &port);)
-        if (network_port(network, port)->detail->rules != NULL)
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        if (results_port(results, port)->rules != NULL)
             return true;
     return false;
 }
@@ -36,15 +33,13 @@ write_rule(Output *output, const RuleTable *table, const RuleEntry *entry)
 static void
 write_rules(const Results *results, Output *output)
 {
-    const Network *network = results->network;
-
     csv_headings(
         output, "node,port,rule,pod,priority,direction,pattern,actions,function,status,hits,bytes");
     csv_end_row(output);
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-        const RuleTable *table = network_port(network, port)->detail->rules;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        const RuleTable *table = results_port(results, port)->rules;
         for (uint32_t i = 0; table != NULL && i < table->entries.count; i++) {
-            csv_port(output, network, port);
+            csv_port(output, results, port);
             write_rule(output, table, &table->entries.items[i]);
         }
     }
@@ -62,11 +57,11 @@ interface_on(const Inventory *inventory, uint32_t port, int function)
 }
 
 static void
-write_delivery(Output *output, const Network *network, PortId port, const Delivery *delivery)
+write_delivery(Output *output, const Results *results, PortId port, const Delivery *delivery)
 {
-    csv_port(output, network, port);
+    csv_port(output, results, port);
     csv_text(output, function_name(delivery->function).text);
-    csv_text(output, interface_on(inventory_peek(network->scenario, port.node), port.port,
+    csv_text(output, interface_on(inventory_peek(results->scenario, port.node), port.port,
                                   delivery->function));
     csv_count(output, (uint64_t)delivery->queue);
     if (delivery->mark != RULE_UNSET)
@@ -81,14 +76,12 @@ write_delivery(Output *output, const Network *network, PortId port, const Delive
 static void
 write_functions(const Results *results, Output *output)
 {
-    const Network *network = results->network;
-
     csv_headings(output, "node,port,function,interface,queue,mark,frames,bytes");
     csv_end_row(output);
-    for (PortId port = NETWORK_FIRST_PORT; network_next_port(network, &port);) {
-        const RuleTable *table = network_port(network, port)->detail->rules;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        const RuleTable *table = results_port(results, port)->rules;
         for (uint32_t i = 0; table != NULL && i < table->deliveries.count; i++)
-            write_delivery(output, network, port, &table->deliveries.items[i]);
+            write_delivery(output, results, port, &table->deliveries.items[i]);
     }
 }
 

@@ -1,12 +1,12 @@
-#include "sim/results/files/contents.h"
+#include "sim/study/folder/contents.h"
 
 #include "sim/document/doc_yaml.h"
 #include "sim/document/json_writer.h"
 #include "sim/engine/thread_pool.h"
-#include "sim/report/report.h"
-#include "sim/results/files/folder.h"
+#include "sim/results/files/operator_files.h"
 #include "sim/results/files/writers.h"
-#include "sim/results/operator/files.h"
+#include "sim/study/folder/folder.h"
+#include "sim/study/folder/folder_pages.h"
 #include "topo/text/files_read.h"
 
 #include <stdatomic.h>
@@ -169,7 +169,7 @@ add_bytes(Staging *staging, const char *label, const char *name, const void *byt
     Output *output = staging_open(staging, label, name);
 
     output_bytes(output, bytes, size);
-    return staging_close(staging, output, error);
+    return output_close(output, error);
 }
 
 static bool
@@ -255,7 +255,7 @@ add_tables_and_report(Writing *writing, Staging *staging, const char *label,
     thread_pool_run(threads, write_some, writing);
     thread_pool_free(threads);
     for (uint32_t i = 0; i < writing->drafts.count; i++)
-        written &= staging_close(staging, writing->drafts.items[i].output, written ? error : NULL);
+        written &= output_close(writing->drafts.items[i].output, written ? error : NULL);
 
     return written && add_text(staging, label, OVERVIEW_FILE, writing->report.overview, error) &&
            add_text(staging, label, DETAIL_FILE, writing->report.detail, error) &&

@@ -1,10 +1,10 @@
-#include "sim/results/files/unlisted.h"
+#include "sim/study/folder/unlisted.h"
 
 #include "sim/document/doc_yaml.h"
 #include "sim/document/json_writer.h"
 #include "sim/report/report.h"
-#include "sim/results/files/folder.h"
 #include "sim/results/files/single_file.h"
+#include "sim/study/folder/folder.h"
 
 #include <string.h>
 #include <sys/stat.h>

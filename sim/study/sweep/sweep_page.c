@@ -1,9 +1,10 @@
 /* The page of a sweep: the means of each setting, and the points that went wrong. */
-#include "sim/report/page.h"
+#include "sim/study/sweep/sweep_page.h"
 
 #include "sim/results/files/output.h"
 #include "sim/results/files/single_file.h"
 #include "sim/study/diff/table.h"
+#include "sim/study/sweep/store.h"
 
 enum {
     MOST_MEANS = 100000,

@@ -1,7 +1,6 @@
-#include "sim/results/operator/subjects.h"
+#include "sim/results/operator_subjects.h"
 
-#include "models/rules/table.h"
-#include "sim/results/operator/updates.h"
+#include "sim/results/update_tally.h"
 #include "sim/scenario/rule_placement.h"
 #include "sim/scenario/selector.h"
 
@@ -24,7 +23,7 @@ read_rule(const MetricInput *input, unsigned which)
 {
     const Results *results = input->results;
     const Placement *placement = &results->scenario->placements.items[input->item.index];
-    const RuleTable *table = network_port(results->network, input->item.port)->detail->rules;
+    const RuleTable *table = results_port(results, input->item.port)->rules;
     uint64_t sum = 0;
 
     for (uint32_t i = 0; i < table->entries.count; i++) {
@@ -38,7 +37,7 @@ read_rule(const MetricInput *input, unsigned which)
 static double
 read_function(const MetricInput *input, unsigned which)
 {
-    const RuleTable *table = network_port(input->results->network, input->item.port)->detail->rules;
+    const RuleTable *table = results_port(input->results, input->item.port)->rules;
     uint64_t sum = 0;
 
     for (uint32_t i = 0; i < table->deliveries.count; i++) {

@@ -1,4 +1,4 @@
-#include "sim/results/operator/updates.h"
+#include "sim/results/update_tally.h"
 
 const Condition update_conditions[] = {
     [UPDATE_IDLE] = {"idle", true, "NotRequested", "no update has been asked for"},

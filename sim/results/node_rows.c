@@ -1,0 +1,182 @@
+#include "sim/results/node_rows.h"
+
+#include "sim/network/subnet.h"
+
+static PortRow
+port_row(const Node *node, const Port *port, bool is_switch, SimTime now)
+{
+    const PortDetail *detail = port->detail;
+    PortRow row = {
+        .config = port->config,
+        .counters = &detail->counters,
+        .drops = detail->drops,
+        .rules = detail->rules,
+        .nominal_bps = detail->nominal_bps,
+        .cable_delay = detail->cable_delay,
+        .pause_time = pfc_quanta_time(port, port->config->pfc.quanta),
+        .headroom_bytes = detail->headroom_bytes,
+        .has_cable = true,
+        .lid = detail->ib != NULL ? detail->ib->lid : 0,
+        .lmc = detail->ib != NULL ? detail->ib->lmc : 0,
+        .ever_paused = port->ever_paused,
+        .backlog = port->backlog,
+        .sending = port->free_at >= now ? port->sending : PRIORITIES,
+        .up = detail->up,
+        .inactive = detail->inactive,
+    };
+
+    if (is_switch || (detail->drops != NULL && port->config->buffer.cell > 0))
+        row.needed_headroom_bytes = pfc_needed_headroom(node, port);
+    FOR_EACH_PRIORITY (priority, port->ever_paused)
+        row.paused |= (port_timer(port, priority)->until > now) << priority;
+    for (uint32_t i = 0; i < detail->scripts.count; i++)
+        row.unused_scripts += !detail->scripts.items[i].used;
+    return row;
+}
+
+static QueueRow
+queue_row(const Node *node, const Port *port, unsigned priority, SimTime now)
+{
+    const Queue *queue = node_queue(node, port->index, priority);
+
+    return (QueueRow){
+        .tx_frames = queue->tx_frames,
+        .tx_bytes = queue->tx_bytes,
+        .rx_frames = queue->rx_frames,
+        .rx_bytes = queue->rx_bytes,
+        .ecn_marked = port->detail->ecn_marked[priority],
+        .tx_wire_bytes = link_wire_bytes_sent(node, port, priority, now),
+        .paused = port_paused_time(port, priority, now),
+        .bytes = queue->bytes,
+        .peak_bytes = queue->peak_bytes,
+        .peak_held_bytes = queue->peak_held_bytes,
+    };
+}
+
+static unsigned
+active_priorities(const Node *node)
+{
+    unsigned active = node->used_priorities;
+
+    for (uint32_t port = 0; port < node->port_count; port++) {
+        active |= node->ports[port].ever_paused;
+        FOR_EACH_PRIORITY (priority, ALL_PRIORITIES & ~active) {
+            const Queue *queue = node_queue(node, port, priority);
+            if (queue->rx_frames > 0 || queue->tx_frames > 0 || queue->peak_bytes > 0 ||
+                queue->peak_held_bytes > 0)
+                active |= 1U << priority;
+        }
+    }
+    return active;
+}
+
+static void
+collect_switch(NodeRow *row, const Network *network, const Switch *sw)
+{
+    const Agent *agent = sw->node.agent;
+
+    row->has_equal_paths = network->routes->tables[sw->node.id].group_count > row->port_count + 1;
+    row->balances_by_flowlet = sw->router.balancer == &balancer_flowlet;
+    row->pool_bytes = sw->buffer.pool_bytes;
+    if (network->subnet == NULL)
+        return;
+    row->lid = agent->lid;
+    row->lft = agent->lft.items;
+    row->lft_size = agent->lft.count;
+}
+
+void
+node_row_collect(NodeRow *row, const Network *network, uint32_t id, SimTime now)
+{
+    const Node *node = network->nodes[id];
+    const Switch *sw = network_switch(network, id);
+    unsigned priorities = active_priorities(node);
+
+    node_row_clear(row);
+    *row = (NodeRow){
+        .time = now,
+        .ports = g_new(PortRow, node->port_count),
+        .queues = g_new(QueueRow, (size_t)__builtin_popcount(priorities) * node->port_count),
+        .port_count = node->port_count,
+        .priorities = (uint8_t)priorities,
+        .used_priorities = node->used_priorities,
+        .journal = &node->journal,
+        .holds = node->holds.items,
+        .hold_count = node->holds.count,
+        .pfc_heard = node->pfc_heard.items,
+        .pfc_heard_count = node->pfc_heard.count,
+    };
+    if (sw != NULL)
+        collect_switch(row, network, sw);
+    for (uint32_t port = 0; port < node->port_count; port++)
+        row->ports[port] = node->ports[port].peer != NULL
+                               ? port_row(node, &node->ports[port], sw != NULL, now)
+                               : (PortRow){node->ports[port].config};
+
+    QueueRow *queue = row->queues;
+    FOR_EACH_PRIORITY (priority, priorities)
+        for (uint32_t port = 0; port < node->port_count; port++)
+            *queue++ = queue_row(node, &node->ports[port], priority, now);
+}
+
+void
+node_row_clear(NodeRow *row)
+{
+    g_free(row->ports);
+    g_free(row->queues);
+}
+
+CaptureRow
+capture_row(const Network *network, PortId port)
+{
+    const Tap *tap = network_port(network, port)->detail->tap;
+    return (CaptureRow){tap->frames.items, tap->frames.count, tap->frames_left_out};
+}
+
+static bool
+met_the_hop_limit(const Picture *picture)
+{
+    for (uint32_t i = 0; i < picture->ports.count; i++) {
+        const KnownPort *port = &picture->ports.items[i];
+        if (port->route.hops == SMP_MAX_HOPS && port->id.port != 0 &&
+            graph_peer(picture->graph, port->id).node == GRAPH_NONE)
+            return true;
+    }
+    return false;
+}
+
+SubnetRow
+subnet_row(const Network *network)
+{
+    const Subnet *subnet = network->subnet;
+    const Manager *manager = subnet->manager;
+
+    if (manager == NULL)
+        return (SubnetRow){subnet->refusal};
+    return (SubnetRow){
+        .refusal = manager->refusal,
+        .has_manager = true,
+        .is_sweeping = manager->phase != PHASE_IDLE,
+        .had_no_answer = manager->spoilt_sweeps > 0,
+        .met_the_hop_limit = met_the_hop_limit(&manager->installed),
+        .up_time = subnet->up_time,
+        .sweeps = manager->sweeps,
+        .traps = manager->traps,
+        .phases = manager->records.items,
+        .phase_count = manager->records.count,
+        .bring_up_phases = subnet->bring_up_records,
+    };
+}
+
+PhaseRecord
+subnet_row_phase(const SubnetRow *subnet, uint32_t index, SimTime end)
+{
+    PhaseRecord phase = subnet->phases[index];
+    SimTime past = index < subnet->bring_up_phases ? subnet->up_time : 0;
+
+    if (subnet->is_sweeping && index + 1 == subnet->phase_count)
+        phase.end = end;
+    phase.start -= past;
+    phase.end -= past;
+    return phase;
+}
