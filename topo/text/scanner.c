@@ -66,13 +66,26 @@ advance(Cursor *cursor)
     cursor->column++;
 }
 
+/* Ends the word whose letters were appended last. Empty cells keep the later ones in their columns,
+ * but at the end of a line they are only padding. */
 static void
-take_word(Scanner *scanner, Cursor *cursor, char divider)
+end_word(Scanner *scanner, Word word, unsigned end_column)
+{
+    g_array_append_val(scanner->words, word);
+    if (scanner->letters->len > word.offset) {
+        scanner->count = scanner->words->len;
+        scanner->end_column = end_column;
+    }
+    g_string_append_c(scanner->letters, '\0');
+}
+
+static void
+add_word(Scanner *scanner, Cursor *cursor)
 {
     Word word = {scanner->letters->len, cursor->column};
     bool quoted = false;
 
-    while (!at_line_end(cursor) && (quoted || (!at_blank(cursor) && *cursor->at != divider))) {
+    while (!at_line_end(cursor) && (quoted || !at_blank(cursor))) {
         const char *letter = cursor->at;
         advance(cursor);
         if (*letter == '"')
@@ -81,47 +94,86 @@ take_word(Scanner *scanner, Cursor *cursor, char divider)
             for (; letter < cursor->at; letter++)
                 g_string_append_c(scanner->letters, *letter);
     }
-    /* Empty cells keep the later ones in their columns, but at the end they are only padding. */
-    g_array_append_val(scanner->words, word);
-    if (scanner->letters->len > word.offset) {
-        scanner->count = scanner->words->len;
-        scanner->end_column = cursor->column;
-    }
-    g_string_append_c(scanner->letters, '\0');
+    end_word(scanner, word, cursor->column);
 }
 
-/* Returns whether the divider stands between every two words. */
+/* Returns false if a comment ended them. */
 static bool
-split(Scanner *scanner, const char *line, char divider)
+add_words(Scanner *scanner, Cursor cursor)
 {
-    Cursor cursor = {line, 1};
-    bool in_cell = false;
-    bool divided = true;
+    while (!at_line_end(&cursor) && *cursor.at != '#' && scanner->words->len < MOST_WORDS) {
+        if (at_blank(&cursor))
+            advance(&cursor);
+        else
+            add_word(scanner, &cursor);
+    }
+    return *cursor.at != '#';
+}
 
+static void
+clear_words(Scanner *scanner)
+{
     scanner->count = 0;
     g_string_truncate(scanner->letters, 0);
     g_array_set_size(scanner->words, 0);
-    while (!at_line_end(&cursor) && scanner->words->len < MOST_WORDS) {
-        /* Straight after a divider, # starts a spreadsheet's error, such as #REF!. */
-        if (*cursor.at == '#' && (cursor.at == line || cursor.at[-1] != divider))
-            break;
-        if (at_blank(&cursor)) {
+}
+
+static void
+split_words(Scanner *scanner, const char *line)
+{
+    clear_words(scanner);
+    add_words(scanner, (Cursor){line, 1});
+}
+
+/* `cursor` is where the cell starts in its line. A bare cell may hold several words, or a comment,
+ * and then this returns false. */
+static bool
+add_cell(Scanner *scanner, const char *cell, Cursor cursor)
+{
+    /* Straight after a divider, # starts a spreadsheet's error, such as #REF!. */
+    bool is_error = *cursor.at == '#' && cursor.column > 1;
+
+    while (*cell != '\0' && at_blank(&cursor))
+        advance(&cursor);
+    bool is_quoted = *cursor.at == '"';
+    if (*cell != '\0' && !is_quoted && !is_error)
+        return add_words(scanner, (Cursor){cell, cursor.column});
+
+    Word word = {scanner->letters->len, cursor.column};
+    g_string_append(scanner->letters, cell);
+    end_word(scanner, word, cursor.column + (unsigned)g_utf8_strlen(cell, -1) + 2 * is_quoted);
+    return true;
+}
+
+/* Returns false if the line is no row of CSV with that divider. Commas must stand between every two
+ * words, since they may also be part of a number. */
+static bool
+split_row(Scanner *scanner, const char *line, size_t length, char divider)
+{
+    if (memchr(line, divider, length) == NULL)
+        return false;
+
+    g_autofree char *copy = g_strndup(line, length);
+    g_autoptr(Sheet) row = sheet_new(NULL, copy, 1, divider);
+    bool is_whole = sheet_next_row(row, NULL);
+    Cursor cursor = {line, 1};
+
+    clear_words(scanner);
+    for (unsigned i = 0; i < MIN(row->cells->len, MOST_WORDS); i++) {
+        while (cursor.column < sheet_place(row, i).column)
             advance(&cursor);
-        } else if (*cursor.at == divider && in_cell) {
-            advance(&cursor);
-            in_cell = false;
-        } else {
-            take_word(scanner, &cursor, divider);
-            divided = divided && !in_cell;
-            in_cell = true;
-        }
+        bool goes_on = add_cell(scanner, sheet_cell(row, i), cursor);
+        if (divider == ',' && scanner->words->len > i + 1)
+            return false;
+        if (!goes_on)
+            return true;
     }
-    return divided;
+    return is_whole;
 }
 
 /* A number that could be read in two ways keeps its comma, and is refused for it. */
 static void
-take_decimal_commas(Scanner *scanner)
+convert_decimal_commas(Scanner *scanner)
 {
     for (unsigned i = 0; i < scanner->count; i++) {
         char *word = scanner->letters->str + g_array_index(scanner->words, Word, i).offset;
@@ -136,13 +188,12 @@ take_decimal_commas(Scanner *scanner)
 static void
 split_cells(Scanner *scanner, const char *line, size_t length)
 {
-    bool commas = memchr(line, ',', length) != NULL && memchr(line, ';', length) == NULL;
-    commas = commas && split(scanner, line, ',');
-    if (!commas)
-        split(scanner, line, ';');
+    bool commas = memchr(line, ';', length) == NULL && split_row(scanner, line, length, ',');
+    if (!commas && !split_row(scanner, line, length, ';'))
+        split_words(scanner, line);
     scanner->in_cells = commas || strcspn(line, ";\t\n") < length;
     if (scanner->in_cells)
-        take_decimal_commas(scanner);
+        convert_decimal_commas(scanner);
 }
 
 bool
@@ -157,7 +208,7 @@ scanner_next(Scanner *scanner)
         if (scanner->mode == SCAN_TABLE)
             split_cells(scanner, line, length);
         else
-            split(scanner, line, '\0');
+            split_words(scanner, line);
     }
     if (scanner->count > 0)
         scanner->line = scanner->lines_read;

@@ -8,7 +8,7 @@ enum {
     CELL_BLOCK_BYTES = 1 << 16, /* by which libcsv grows its buffer */
 };
 
-static Sheet *
+Sheet *
 sheet_new(const char *path, char *text, unsigned line, char divider)
 {
     Sheet *sheet = g_new(Sheet, 1);

@@ -24,6 +24,10 @@ typedef bool SheetHeadingTest(const GPtrArray *cells, const void *data);
 /* Returns a sheet that stands on its heading: the first of its top rows that passes the test, with
  * some divider. NULL if none does, and then the text is unchanged. `path` is interned. */
 Sheet *sheet_find(const char *path, char *text, SheetHeadingTest *test, const void *data);
+
+/* For text with no heading, whose first row is on that line. */
+Sheet *sheet_new(const char *path, char *text, unsigned line, char divider);
+
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
