@@ -11,8 +11,6 @@ sim_libsim_a_SOURCES += \
 	%D%/diff/measures.h \
 	%D%/diff/stored_flows.c \
 	%D%/diff/stored_flows.h \
-	%D%/diff/table.c \
-	%D%/diff/table.h \
 	%D%/folder/contents.c \
 	%D%/folder/contents.h \
 	%D%/folder/differences.c \
@@ -67,5 +65,7 @@ sim_libsim_a_SOURCES += \
 	%D%/sweep/sweep_page.h \
 	%D%/sweep/sweep_results.c \
 	%D%/sweep/sweep_results.h \
+	%D%/table.c \
+	%D%/table.h \
 	%D%/trial.c \
 	%D%/trial.h

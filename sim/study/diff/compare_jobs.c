@@ -2,8 +2,8 @@
 #include "sim/study/diff/compare.h"
 
 #include "sim/document/json_writer.h"
-#include "sim/study/diff/table.h"
 #include "sim/study/folder/folder.h"
+#include "sim/study/table.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/study/diff/archive.h"
-#include "sim/study/diff/table.h"
+#include "sim/study/table.h"
 
 typedef struct {
     const char *name;

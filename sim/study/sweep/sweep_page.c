@@ -3,8 +3,8 @@
 
 #include "sim/results/files/output.h"
 #include "sim/results/files/single_file.h"
-#include "sim/study/diff/table.h"
 #include "sim/study/sweep/store.h"
+#include "sim/study/table.h"
 
 enum {
     MOST_MEANS = 100000,

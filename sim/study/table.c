@@ -1,4 +1,4 @@
-#include "sim/study/diff/table.h"
+#include "sim/study/table.h"
 
 #include "topo/text/sheet.h"
 
