@@ -148,6 +148,7 @@ typedef struct PortDetail {
     bool inactive : 1; /* is up, but may send no data yet */
     bool blocked : 1;  /* the far end takes nothing for now */
     bool external : 1; /* the cable leaves the simulation, so its far end may ignore pauses */
+    bool filtered : 1; /* its arrivals concern the node's STAGE_FILTER feature */
     uint8_t paused;
     uint8_t storming; /* priorities that a faulty port pauses, whatever its buffer holds */
     uint32_t stride;  /* of `pauses`, from one priority to the next */

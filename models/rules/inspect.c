@@ -21,6 +21,12 @@ is_ethernet_data(const Packet *packet)
     return packet_is_forwarded(packet) && !(packet->flags & PACKET_BY_LID);
 }
 
+static bool
+is_inspected(const Node *node, const Packet *packet)
+{
+    return node->details[packet->port].filtered && is_ethernet_data(packet);
+}
+
 static const Connection *
 connection_of(const Node *node, const Packet *packet)
 {
@@ -187,12 +193,9 @@ inspect_departure(Node *node, Port *port, Packet *packet)
 }
 
 /* A frame is counted and captured as it came, before rules change it. */
-static bool
-receive_at_switch(Node *node, Packet *packet)
+G_GNUC_NO_INLINE static void
+sort_and_forward(Node *node, Packet *packet)
 {
-    if (!is_ethernet_data(packet))
-        return false;
-
     Port *ingress = &node->ports[packet->port];
     Sorting sorting = inspect_sort(node, packet, &FATE_UNSET);
     node->used_priorities |= 1U << packet->priority;
@@ -201,7 +204,7 @@ receive_at_switch(Node *node, Packet *packet)
         Fate fate = inspect_apply_rules(node, ingress, INBOUND, packet);
         if (fate.drops) {
             node_drop(node, ingress, INBOUND, packet, DROP_RULE, packet->time);
-            return true;
+            return;
         }
         if (fate.function != RULE_UNSET || fate.queue != RULE_UNSET || fate.mark != RULE_UNSET)
             rule_table_deliver(ingress->detail->rules, &fate, FUNCTION_PF, packet->size);
@@ -209,13 +212,21 @@ receive_at_switch(Node *node, Packet *packet)
     }
     node->used_priorities |= 1U << sorting.group;
     switch_forward((Switch *)node, packet, &sorting);
+}
+
+static bool
+receive_at_switch(Node *node, Packet *packet)
+{
+    if (!is_inspected(node, packet))
+        return false;
+    sort_and_forward(node, packet);
     return true;
 }
 
 static bool
 receive_at_host(Node *node, Packet *packet)
 {
-    if (!is_ethernet_data(packet) || inspect_delivery(node, packet))
+    if (!is_inspected(node, packet) || inspect_delivery(node, packet))
         return false;
     node_count_arrival(node, packet);
     node_drop(node, &node->ports[packet->port], INBOUND, packet, DROP_RULE, packet->time);
@@ -254,15 +265,8 @@ static const NodeFeature switch_feature = {
 };
 
 void
-inspect_host(Node *node)
+inspect_arrivals(Node *node, Port *port, bool is_host)
 {
-    node_add_feature(node, &host_feature);
-    for (uint32_t port = 0; port < node->port_count; port++)
-        node->ports[port].special |= PORT_SCREENED;
-}
-
-void
-inspect_switch(Node *node)
-{
-    node_add_feature(node, &switch_feature);
+    node_add_feature(node, is_host ? &host_feature : &switch_feature);
+    port->detail->filtered = true;
 }

@@ -65,8 +65,7 @@ command_rule_add(const Call *call, GError **error)
     bool steers = false;
     for (unsigned i = 0; i < rules->len; i++) {
         Rule *rule = g_array_index(rules, ConfiguredRule, i).rule;
-        rule_table_add(adapters_rules(call->network, call->target), rule, NULL,
-                       rule->fate.function);
+        adapters_add_rule(call->network, call->target, rule, NULL, rule->fate.function);
         json_array_append_new(added, json_string(rule->name));
         steers |= rule->fate.function != RULE_UNSET;
     }

@@ -1,24 +1,11 @@
 #include "sim/network/adapters.h"
 
 #include "models/nic/sender.h"
+#include "sim/network/inspection.h"
 #include "sim/scenario/rollout.h"
 #include "sim/scenario/rule_placement.h"
 
 #include <string.h>
-
-static void
-inspect_everywhere(Network *network)
-{
-    if (network->inspects)
-        return;
-    network->inspects = true;
-    for (uint32_t id = 0; id < network->node_count; id++) {
-        if (network_host(network, id) != NULL)
-            inspect_host(network->nodes[id]);
-        else
-            inspect_switch(network->nodes[id]);
-    }
-}
 
 static void
 follow_ddp(const Network *network, PortId port)
@@ -30,18 +17,25 @@ follow_ddp(const Network *network, PortId port)
         table->known_layers = device->ddp.layers;
 }
 
-RuleTable *
+/* The port's table, made if it has none. */
+static RuleTable *
 adapters_rules(Network *network, PortId port)
 {
     Port *own = network_port(network, port);
 
-    inspect_everywhere(network);
     if (own->detail->rules == NULL) {
         own->detail->rules = rule_table_new();
-        own->special |= PORT_SCREENED;
+        inspection_follow_table(network, port);
         follow_ddp(network, port);
     }
     return own->detail->rules;
+}
+
+void
+adapters_add_rule(Network *network, PortId port, Rule *rule, const char *pod, int function)
+{
+    rule_table_add(adapters_rules(network, port), rule, pod, function);
+    inspection_follow_rule(network, port.node, rule);
 }
 
 static const HostSettings *
@@ -163,6 +157,9 @@ give_profile(Network *network, uint32_t index, FlowProfile *profile)
 
     connection->profile = network_share(network, profile, sizeof *profile);
     network->qp_table.senders[index].profile = connection->profile;
+    /* A reply with the same ToS as the data gets its PCP too, whatever queue it is in. */
+    if (reply.is_tagged && reply.pcp != reply.tos >> 5)
+        inspection_distrust(network, connection->dst);
     profile->priority = qos_queue(receiver->ports[receiver->port_count - 1].config, reply);
     network->qp_table.receivers[index].profile = network_share(network, profile, sizeof *profile);
 }
@@ -237,6 +234,7 @@ take_host_settings(Network *network, Host *host, const Firmware *firmware)
         config.qos = firmware->qos;
         port->config = network_share(network, &config, sizeof config);
     }
+    inspection_follow_maps(network, host->node.id);
 }
 
 void
@@ -281,13 +279,16 @@ adapters_start(Network *network)
 
     if (scenario->graph->infiniband || (!scenario->inspects && scenario->inventories == NULL))
         return;
-    if (scenario->inspects)
-        inspect_everywhere(network);
+    network->inspects = scenario->inspects;
+    for (uint32_t id = 0; id < network->node_count; id++)
+        inspection_follow_maps(network, id);
     for (uint32_t i = 0; i < scenario->placements.count; i++) {
         const Placement *placement = &scenario->placements.items[i];
-        RuleTable *table = adapters_rules(network, placement->port);
-        if (!placement->comes_later)
-            rule_table_add(table, placement->rule, placement->pod, placement->function);
+        if (placement->comes_later)
+            adapters_rules(network, placement->port);
+        else
+            adapters_add_rule(network, placement->port, placement->rule, placement->pod,
+                              placement->function);
     }
     for (uint32_t id = 0; id < network->node_count; id++) {
         count_deliveries_to_pods(network, id);

@@ -38,8 +38,8 @@ adapters_inventory(const Network *network, uint32_t node)
 /* Once paths have been surveyed. */
 void adapters_start(Network *network);
 
-/* The port's table, made if it has none. From then on all nodes inspect their frames. */
-RuleTable *adapters_rules(Network *network, PortId port);
+/* Fewer than MOST_RULES may be in force on the port. `pod` must outlast the network. */
+void adapters_add_rule(Network *network, PortId port, Rule *rule, const char *pod, int function);
 
 /* Settles a host's connections that have not started, and returns how many there are. */
 uint32_t adapters_settle(Network *network, uint32_t host);

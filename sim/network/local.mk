@@ -5,6 +5,8 @@ sim_libsim_a_SOURCES += \
 	%D%/edges.h \
 	%D%/ideal.c \
 	%D%/ideal.h \
+	%D%/inspection.c \
+	%D%/inspection.h \
 	%D%/network.c \
 	%D%/network.h \
 	%D%/path.c \

@@ -30,7 +30,7 @@ struct Network {
     uint32_t *switches;
     uint32_t switch_count;
     NodeIds active;                  /* while no engine has the nodes */
-    bool inspects;                   /* its nodes sort frames by maps, and apply flow rules */
+    bool inspects;                   /* some port has a map or flow rules */
     Routes *routes;                  /* on InfiniBand they only tell who can reach whom */
     struct Subnet *subnet;           /* NULL on Ethernet */
     bool *bridged;                   /* by node */

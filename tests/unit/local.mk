@@ -46,6 +46,7 @@ tests_unit_hicain_unit_SOURCES = \
 	%D%/test_smp.c \
 	%D%/test_source.c \
 	%D%/test_spool.c \
+	%D%/test_telemetry.c \
 	%D%/test_timely.c \
 	%D%/test_topology_files.c \
 	%D%/test_units.c \
