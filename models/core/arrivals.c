@@ -145,7 +145,8 @@ arrivals_take(Sorter *sorter, Node *node, Mailbox *mailbox, SimTime from, SimTim
             mailbox_put_far(mailbox, packet);
             continue;
         }
-        /* Which are due is anyone's guess, so writing both beats branching. */
+        /* Whether a frame is due cannot be predicted, so it is written to both lists with no
+         * branch. */
         keys[count] = (uint64_t)(time - from) << TIME_SHIFT |
                       (uint64_t)packet_is_forwarded(packet) << CLASS_SHIFT |
                       (uint64_t)packet->port << PORT_SHIFT | i;

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 static inline __int128
-rank_of(HeapEntry entry)
+order_of(HeapEntry entry)
 {
     return (__int128)((unsigned __int128)entry.time << 64 | entry.tag);
 }
@@ -11,7 +11,7 @@ rank_of(HeapEntry entry)
 static inline bool
 precedes(HeapEntry a, HeapEntry b)
 {
-    return rank_of(a) < rank_of(b);
+    return order_of(a) < order_of(b);
 }
 
 void

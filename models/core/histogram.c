@@ -59,20 +59,20 @@ percentile_position(uint64_t count, double percent)
 {
     /* In whole millionths, so that 99.9% of 1000 is 999 and not a hair above it. */
     unsigned __int128 scaled = (unsigned __int128)count * (uint64_t)llround(percent * 1e6);
-    uint64_t rank = (uint64_t)((scaled + 99999999) / 100000000);
-    return MAX(rank, 1);
+    uint64_t position = (uint64_t)((scaled + 99999999) / 100000000);
+    return MAX(position, 1);
 }
 
 int64_t
 histogram_percentile(const Histogram *histogram, double percent)
 {
-    uint64_t rank = percentile_position(histogram->weight, percent);
+    uint64_t position = percentile_position(histogram->weight, percent);
     uint64_t seen = 0;
 
-    for (unsigned page = 0; page < HISTOGRAM_PAGES && rank < histogram->weight; page++) {
+    for (unsigned page = 0; page < HISTOGRAM_PAGES && position < histogram->weight; page++) {
         for (int64_t i = 0; histogram->pages[page] != NULL && i < HISTOGRAM_PAGE_BUCKETS; i++) {
             seen += histogram->pages[page][i];
-            if (seen < rank)
+            if (seen < position)
                 continue;
             int64_t middle =
                 page == 0 ? i : ((2 * (HISTOGRAM_PAGE_BUCKETS + i) + 1) << (page - 1)) / 2;

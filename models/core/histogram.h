@@ -26,8 +26,8 @@ void histogram_merge(Histogram *into, const Histogram *from);
 void histogram_clear(Histogram *histogram);
 void histogram_transfer(StateStream *stream, Histogram *histogram);
 
-/* Nearest rank; the histogram must not be empty. */
+/* By the nearest-rank method. The histogram must not be empty. */
 int64_t histogram_percentile(const Histogram *histogram, double percent);
 
-/* The rank, from 1, of a percentile among `count` values. */
+/* The position, from 1, of a percentile among `count` sorted values. */
 uint64_t percentile_position(uint64_t count, double percent);

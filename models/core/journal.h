@@ -29,7 +29,7 @@ typedef enum {
     EVENT_PFC_LOST,
     EVENT_DROP,
     EVENT_TIMEOUT,
-    /* The kinds from here on are rare and matter most, so they have room beyond the cap. */
+    /* The kinds from EVENT_FLOW_FAILED on are rare and matter most, so they may exceed the cap. */
     EVENT_FLOW_FAILED,
     EVENT_STORM_DETECTED,
     EVENT_STORM_RESTORED,

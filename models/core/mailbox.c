@@ -9,10 +9,10 @@ typedef struct FarMail {
 } FarMail;
 
 void
-mailbox_assign(Mailbox *mailbox, NodeIds *active, Post *post)
+mailbox_assign(Mailbox *mailbox, NodeIds *active, ProxySet *proxies)
 {
     mailbox->active = active;
-    mailbox->post = post;
+    mailbox->proxies = proxies;
     mailbox->is_listed = false;
     if (mailbox->due < TIME_NEVER)
         mailbox_alert(mailbox, mailbox->due);
@@ -73,38 +73,38 @@ mailbox_clear(Mailbox *mailbox)
 }
 
 void
-post_init(Post *post, const uint16_t *part_of, uint32_t node_count)
+proxy_set_init(ProxySet *proxies, const uint16_t *part_of, uint32_t node_count)
 {
-    *post = (Post){part_of, g_new0(Mailbox *, node_count), node_count};
+    *proxies = (ProxySet){part_of, g_new0(Mailbox *, node_count), node_count};
 }
 
 void
-post_clear(Post *post)
+proxy_set_clear(ProxySet *proxies)
 {
-    for (uint32_t i = 0; i < post->node_count; i++) {
-        if (post->proxies[i] != NULL)
-            mailbox_clear(post->proxies[i]);
-        free(post->proxies[i]);
+    for (uint32_t i = 0; i < proxies->node_count; i++) {
+        if (proxies->by_node[i] != NULL)
+            mailbox_clear(proxies->by_node[i]);
+        free(proxies->by_node[i]);
     }
-    g_free(post->proxies);
-    g_free(post->outgoing.items);
-    attachment_store_clear(&post->attachments);
+    g_free(proxies->by_node);
+    g_free(proxies->outgoing.items);
+    attachment_store_clear(&proxies->attachments);
 }
 
 Mailbox *
 mailbox_toward(const Mailbox *own, Mailbox *target)
 {
-    Post *post = own->post;
-    if (post == target->post)
+    ProxySet *proxies = own->proxies;
+    if (proxies == target->proxies)
         return target;
 
-    Mailbox **proxy = &post->proxies[target->node];
+    Mailbox **proxy = &proxies->by_node[target->node];
     if (*proxy == NULL) {
         *proxy = lines_new0(sizeof(Mailbox));
         **proxy = (Mailbox){.due = TIME_NEVER,
-                            .active = &post->outgoing,
+                            .active = &proxies->outgoing,
                             .node = target->node,
-                            .attachments = &post->attachments};
+                            .attachments = &proxies->attachments};
     }
     return *proxy;
 }

@@ -1,8 +1,8 @@
 /* The frames that are on their way to one node.
  *
  * A mailbox is all that a node ever touches of another. Senders append in any order; the driver
- * takes out what is due and puts it in order. Posting also puts the node on the driver's roster, so
- * nobody needs to look at idle nodes. */
+ * takes out what is due and puts it in order. Posting also puts the node on the driver's active
+ * list, so nobody needs to look at idle nodes. */
 #pragma once
 
 #include "models/core/attachment.h"
@@ -18,21 +18,22 @@ typedef struct {
     uint32_t node;
     bool is_listed;
     AttachmentStore *attachments;
-    struct FarMail *far; /* frames on long cables, kept out of the way until they are near */
-    struct Post *post;   /* of the node's part; NULL unless the network is split */
+    struct FarMail *far;      /* frames on long cables, kept out of the way until they are near */
+    struct ProxySet *proxies; /* of the node's part; NULL unless the network is split */
 } __attribute__((aligned(64))) Mailbox;
 
-/* Where the nodes of one part of a network put what they send to those of other parts. */
-typedef struct Post {
+/* Stand-ins for the mailboxes of other parts' nodes. The nodes of one part of a network post to
+ * these, and the engine passes the frames on after each window. */
+typedef struct ProxySet {
     const uint16_t *part_of; /* by node */
-    Mailbox **proxies;       /* by node; made when first needed */
+    Mailbox **by_node;       /* by node; made when first needed */
     uint32_t node_count;
     NodeIds outgoing; /* the proxies that hold mail */
     AttachmentStore attachments;
-} Post;
+} ProxySet;
 
-void post_init(Post *post, const uint16_t *part_of, uint32_t node_count);
-void post_clear(Post *post);
+void proxy_set_init(ProxySet *proxies, const uint16_t *part_of, uint32_t node_count);
+void proxy_set_clear(ProxySet *proxies);
 
 /* What the node of `own` posts to for that of `target`: that itself, or its proxy. */
 Mailbox *mailbox_toward(const Mailbox *own, Mailbox *target);
@@ -47,8 +48,8 @@ mailbox_alert(Mailbox *mailbox, SimTime due)
     }
 }
 
-/* Moves the node to that roster, from one that is being given up. */
-void mailbox_assign(Mailbox *mailbox, NodeIds *active, Post *post);
+/* Moves the node to that active list, from one that is being given up. */
+void mailbox_assign(Mailbox *mailbox, NodeIds *active, ProxySet *proxies);
 
 /* Returns the copy. */
 static inline Packet *

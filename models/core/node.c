@@ -93,7 +93,7 @@ node_free(Node *node)
     free(node->slots.items);
     g_free(node->spare_slots.items);
     g_free(node->journal.events.items);
-    g_free(node->holds.items);
+    g_free(node->episodes.items);
     g_free(node->pfc_heard.items);
     g_free(node->block);
 }

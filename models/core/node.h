@@ -121,7 +121,7 @@ typedef struct {
     SimTime first;
     SimTime last;
     SimTime paused;
-} Hold;
+} PauseEpisode;
 
 struct Node {
     /* Every turn touches the first three lines. */
@@ -150,7 +150,7 @@ struct Node {
     SimTime latency;
     Random loss_random;
     AttachmentStore attachments;
-    VECTOR(Hold) holds;
+    VECTOR(PauseEpisode) episodes;
     VECTOR(Event) pfc_heard; /* every PFC frame, with no cap, if it keeps them */
     const NodeFeature *features[FEATURE_STAGES + 1]; /* by stage, with no gaps; ended by NULL */
     struct Agent *agent; /* the state of a feature; only its own folder looks at it */

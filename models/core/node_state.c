@@ -33,14 +33,14 @@ event_transfer(StateStream *stream, Event *event)
                  event->priority);
 }
 
-STATE_ASSERT_SIZE(Hold, 40);
+STATE_ASSERT_SIZE(PauseEpisode, 40);
 
 static void
-hold_transfer(StateStream *stream, Hold *hold)
+episode_transfer(StateStream *stream, PauseEpisode *episode)
 {
-    state_fields(stream, hold->port, hold->priority, hold->previous, hold->first, hold->last,
-                 hold->paused);
-    pause_root_transfer(stream, &hold->root);
+    state_fields(stream, episode->port, episode->priority, episode->previous, episode->first,
+                 episode->last, episode->paused);
+    pause_root_transfer(stream, &episode->root);
 }
 
 STATE_ASSERT_SIZE(Queue, 64);
@@ -63,8 +63,8 @@ pauses_transfer(StateStream *stream, Pauses *pauses)
     PauseTimer *timer = &pauses->timer;
     PauseRequest *request = &pauses->request;
 
-    state_fields(stream, timer->since, timer->until, timer->earlier, timer->filed, timer->hold,
-                 timer->newest_hold, timer->last_asked);
+    state_fields(stream, timer->since, timer->until, timer->earlier, timer->filed, timer->episode,
+                 timer->newest_episode, timer->last_asked);
     pause_root_transfer(stream, &timer->root);
     state_fields(stream, request->since, request->asked_at, request->egress, request->quanta);
     pause_root_transfer(stream, &request->root);
@@ -211,7 +211,7 @@ common_transfer(StateStream *stream, Node *node)
     state_fields(stream, node->pausing_count, node->used_priorities, node->last_activity,
                  node->sample_at, node->journal.left_out);
     slots_transfer(stream, node);
-    state_vector(stream, &node->holds, hold_transfer);
+    state_vector(stream, &node->episodes, episode_transfer);
     mailbox_recall_far(mailbox, TIME_NEVER);
     state_vector(stream, &mailbox->packets, packet_transfer);
     for (uint32_t port = 0; port < node->port_count; port++)

@@ -63,9 +63,9 @@ typedef struct {
     SimTime until;
     SimTime earlier; /* the length of all pauses before it */
     PauseRoot root;
-    SimTime filed; /* the pause clock when its entry in the node's holds was last updated */
-    uint32_t hold; /* that entry, plus one */
-    uint32_t newest_hold;
+    SimTime filed;    /* the pause clock when its entry in the node's episodes was last updated */
+    uint32_t episode; /* that entry, plus one */
+    uint32_t newest_episode;
     SimTime last_asked; /* when a frame last asked for a pause, if a watchdog is on */
 } __attribute__((aligned(64))) PauseTimer;
 

@@ -3,7 +3,8 @@
 #include "models/infiniband/attributes.h"
 #include "models/infiniband/manager.h"
 
-/* A real switch never gives up; a run has to end, and a sweep finds the change in any case. */
+/* A real switch never gives up; a run has to end, and a subnet sweep finds the change in any case.
+ */
 enum {
     MOST_TRAPS = 16
 };

@@ -12,32 +12,32 @@ set_port(Manager *manager, const KnownPort *port)
 }
 
 static bool
-is_host(const Picture *picture, const KnownPort *port)
+is_host(const SubnetView *view, const KnownPort *port)
 {
-    return picture->graph->nodes[port->id.node].kind == NODE_HOST;
+    return view->graph->nodes[port->id.node].kind == NODE_HOST;
 }
 
-/* A port whose far end never answered has no cable in the picture, and is left alone. */
+/* A port whose far end never answered has no cable in the view, and is left alone. */
 static bool
-is_cabled(const Picture *picture, const KnownPort *port)
+is_cabled(const SubnetView *view, const KnownPort *port)
 {
-    return graph_peer(picture->graph, port->id).node != GRAPH_NONE;
+    return graph_peer(view->graph, port->id).node != GRAPH_NONE;
 }
 
 static uint16_t
-lid_of(const Picture *picture, const KnownPort *port)
+lid_of(const SubnetView *view, const KnownPort *port)
 {
-    bool has_one = is_host(picture, port) ? is_cabled(picture, port) : port->id.port == 0;
-    return has_one ? picture->lfts->lids[port->id.node][port->id.port] : 0;
+    bool has_one = is_host(view, port) ? is_cabled(view, port) : port->id.port == 0;
+    return has_one ? view->lfts->lids[port->id.node][port->id.port] : 0;
 }
 
 void
 configure_poll(Manager *manager)
 {
-    const Picture *picture = &manager->installed;
+    const SubnetView *view = &manager->installed;
 
-    for (const KnownPort *port = picture->ports.items;
-         port < picture->ports.items + picture->ports.count; port++)
+    for (const KnownPort *port = view->ports.items; port < view->ports.items + view->ports.count;
+         port++)
         if (port->id.port == 0)
             manager_ask(manager, &port->route, port->id, METHOD_GET, ATTRIBUTE_SWITCH_INFO, 0);
 }
@@ -45,17 +45,17 @@ configure_poll(Manager *manager)
 void
 configure_lids(Manager *manager)
 {
-    const Picture *picture = &manager->found;
-    const KnownPort *ports = picture->ports.items;
+    const SubnetView *view = &manager->found;
+    const KnownPort *ports = view->ports.items;
 
-    for (const KnownPort *port = ports; port < ports + picture->ports.count; port++) {
-        unsigned lmc = is_host(picture, port) ? picture->lfts->lmc : 0;
-        if (lid_of(picture, port) == 0 || (port->lid == lid_of(picture, port) && port->lmc == lmc))
+    for (const KnownPort *port = ports; port < ports + view->ports.count; port++) {
+        unsigned lmc = is_host(view, port) ? view->lfts->lmc : 0;
+        if (lid_of(view, port) == 0 || (port->lid == lid_of(view, port) && port->lmc == lmc))
             continue;
         Mad *mad = set_port(manager, port);
-        mad_set(mad, PORT_INFO_LID, lid_of(picture, port));
+        mad_set(mad, PORT_INFO_LID, lid_of(view, port));
         /* The manager's own port was the first to answer. */
-        mad_set(mad, PORT_INFO_MANAGER_LID, lid_of(picture, ports));
+        mad_set(mad, PORT_INFO_MANAGER_LID, lid_of(view, ports));
         mad_set(mad, PORT_INFO_LMC, lmc);
     }
 }
@@ -74,9 +74,10 @@ update_switch(Manager *manager, const KnownPort *sw, bool sends)
 {
     const Lfts *lfts = manager->found.lfts;
     const Lfts *before = manager->installed.lfts;
-    uint32_t known = manager->tables_in_doubt || sw->lid == 0
-                         ? GRAPH_NONE
-                         : picture_find(&manager->installed, graph_guid(lfts->graph, sw->id.node));
+    uint32_t known =
+        manager->tables_in_doubt || sw->lid == 0
+            ? GRAPH_NONE
+            : subnet_view_find(&manager->installed, graph_guid(lfts->graph, sw->id.node));
     unsigned differing = 0;
 
     for (uint32_t block = 0; block <= lfts->top_lid / LFT_BLOCK_LIDS; block++) {
@@ -115,13 +116,13 @@ update_switches(Manager *manager, bool sends)
 void
 configure_halt(Manager *manager)
 {
-    Picture *picture = &manager->found;
+    SubnetView *view = &manager->found;
 
     if (!manager->config.halts || update_switches(manager, false) == 0)
         return;
-    for (KnownPort *port = picture->ports.items; port < picture->ports.items + picture->ports.count;
+    for (KnownPort *port = view->ports.items; port < view->ports.items + view->ports.count;
          port++) {
-        if (is_host(picture, port) && port->state == PORT_ACTIVE) {
+        if (is_host(view, port) && port->state == PORT_ACTIVE) {
             mad_set(set_port(manager, port), PORT_INFO_STATE, PORT_DOWN);
             port->state = PORT_INIT;
         }
@@ -137,12 +138,11 @@ configure_tables(Manager *manager)
 static void
 raise_ports(Manager *manager, bool hosts, PortState state)
 {
-    Picture *picture = &manager->found;
+    SubnetView *view = &manager->found;
 
-    for (uint32_t i = 0; i < picture->ports.count; i++) {
-        KnownPort *port = &picture->ports.items[i];
-        if (is_host(picture, port) == hosts && is_cabled(picture, port) &&
-            port->state + 1 == state) {
+    for (uint32_t i = 0; i < view->ports.count; i++) {
+        KnownPort *port = &view->ports.items[i];
+        if (is_host(view, port) == hosts && is_cabled(view, port) && port->state + 1 == state) {
             mad_set(set_port(manager, port), PORT_INFO_STATE, state);
             port->state = state;
         }

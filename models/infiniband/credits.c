@@ -134,7 +134,7 @@ limit_of(const Node *node, const Port *port, unsigned lane)
 
 /* An account that is less than half full is no reason for the peer to wait; its link's length is.
  */
-static PauseRoot
+HOT PauseRoot
 root_of(const Node *node, const Port *port, unsigned lane, const Port *egress, unsigned egress_lane)
 {
     uint32_t held = node_queue(node, port->index, lane)->shared_bytes / BLOCK_BYTES;
@@ -145,7 +145,8 @@ root_of(const Node *node, const Port *port, unsigned lane, const Port *egress, u
                      : (PauseRoot){node->id, port->index, 1, true};
 }
 
-static void
+/* Tells the peer its new limit, if there is one. */
+HOT void
 review(Node *node, Port *port, unsigned lane, PauseRoot root, SimTime now)
 {
     IbPort *ib = port->detail->ib;
@@ -160,7 +161,8 @@ review(Node *node, Port *port, unsigned lane, PauseRoot root, SimTime now)
         node->pausing_count += full ? 1 : -1;
         request->since = now;
     }
-    /* A peer that is about to starve is told who is to blame, even if its limit stays. */
+    /* A peer that is about to starve is told the root of the congestion, even if its limit stays.
+     */
     if (limit_of(node, port, lane) != ib->lanes[lane].advertised ||
         (full && !pause_roots_equal(root, request->root))) {
         request->root = root;

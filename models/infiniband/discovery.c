@@ -16,24 +16,24 @@ name_of(uint64_t guid)
 }
 
 uint32_t
-picture_find(const Picture *picture, uint64_t guid)
+subnet_view_find(const SubnetView *view, uint64_t guid)
 {
-    return picture->graph != NULL ? graph_find(picture->graph, name_of(guid).text) : GRAPH_NONE;
+    return view->graph != NULL ? graph_find(view->graph, name_of(guid).text) : GRAPH_NONE;
 }
 
 void
-picture_clear(Picture *picture)
+subnet_view_clear(SubnetView *view)
 {
-    lfts_free(picture->lfts);
-    graph_free(picture->graph);
-    g_free(picture->ports.items);
-    *picture = (Picture){0};
+    lfts_free(view->lfts);
+    graph_free(view->graph);
+    g_free(view->ports.items);
+    *view = (SubnetView){0};
 }
 
 void
 discovery_begin(Manager *manager)
 {
-    picture_clear(&manager->found);
+    subnet_view_clear(&manager->found);
     manager->found.graph = graph_new();
     manager->found.graph->infiniband = true;
     manager_ask(manager, &(DirectedRoute){0}, (PortId){GRAPH_NONE}, METHOD_GET, ATTRIBUTE_NODE_INFO,
@@ -68,7 +68,7 @@ hear_node(Manager *manager, PortId from, const DirectedRoute *route, const Mad *
     Graph *graph = manager->found.graph;
     uint64_t guid = mad_get(answer, NODE_INFO_GUID);
     bool is_switch = mad_get(answer, NODE_INFO_TYPE) == NODE_TYPE_SWITCH;
-    PortId here = {picture_find(&manager->found, guid),
+    PortId here = {subnet_view_find(&manager->found, guid),
                    (uint32_t)mad_get(answer, NODE_INFO_LOCAL_PORT)};
 
     if (here.node == GRAPH_NONE) {

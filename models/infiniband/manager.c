@@ -1,7 +1,8 @@
 #include "models/infiniband/phases.h"
 
 enum {
-    MOST_SPOILT_SWEEPS = 8 /* in a row; then it waits for a trap or a light sweep */
+    MOST_INCOMPLETE_SUBNET_SWEEPS =
+        8 /* in a row; then it waits for a trap or a light subnet sweep */
 };
 
 const char *const phase_names[] = {"poll", "discovery",    "path_computation", "lid_assignment",
@@ -52,7 +53,7 @@ static bool
 compute_routes(Manager *manager, SimTime now)
 {
     g_autoptr(GError) error = NULL;
-    Picture *found = &manager->found;
+    SubnetView *found = &manager->found;
 
     if (found->graph->link_count == 0)
         return false;
@@ -69,19 +70,19 @@ compute_routes(Manager *manager, SimTime now)
     return true;
 }
 
-/* False if the sweep ends here. */
+/* False if the subnet sweep ends here. */
 static bool
 begin_phase(Manager *manager, Phase phase, SimTime now)
 {
     manager->phase = phase;
     *vector_add(&manager->records) =
-        (PhaseRecord){manager->sweeps, manager->cause, phase, now, now};
+        (PhaseRecord){manager->subnet_sweeps, manager->cause, phase, now, now};
     switch (phase) {
     case PHASE_POLL:
         configure_poll(manager);
         break;
     case PHASE_DISCOVERY:
-        manager->sweep_again = false;
+        manager->subnet_sweep_wanted = false;
         manager->explored_at = now;
         discovery_begin(manager);
         break;
@@ -105,26 +106,26 @@ begin_phase(Manager *manager, Phase phase, SimTime now)
 }
 
 static void
-want_sweep(Manager *manager, SubnetSweepCause cause)
+want_subnet_sweep(Manager *manager, SubnetSweepCause cause)
 {
-    manager->next_cause = manager->sweep_again ? manager->next_cause : cause;
-    manager->sweep_again = true;
+    manager->next_cause = manager->subnet_sweep_wanted ? manager->next_cause : cause;
+    manager->subnet_sweep_wanted = true;
 }
 
 static void
-end_sweep(Manager *manager)
+end_subnet_sweep(Manager *manager)
 {
     if (manager->found.lfts != NULL) {
-        picture_clear(&manager->installed);
+        subnet_view_clear(&manager->installed);
         manager->installed = manager->found;
-        manager->found = (Picture){0};
+        manager->found = (SubnetView){0};
     }
-    manager->spoilt_sweeps = manager->spoilt ? manager->spoilt_sweeps + 1 : 0;
-    if (manager->spoilt && manager->spoilt_sweeps < MOST_SPOILT_SWEEPS)
-        want_sweep(manager, CAUSE_NO_ANSWER);
-    manager->spoilt = false;
+    manager->incomplete_in_a_row = manager->is_incomplete ? manager->incomplete_in_a_row + 1 : 0;
+    if (manager->is_incomplete && manager->incomplete_in_a_row < MOST_INCOMPLETE_SUBNET_SWEEPS)
+        want_subnet_sweep(manager, CAUSE_NO_ANSWER);
+    manager->is_incomplete = false;
     manager->phase = PHASE_IDLE;
-    manager->sweeps++;
+    manager->subnet_sweeps++;
 }
 
 /* Keeps the window full, and goes on to the next phase whenever one has nothing left. */
@@ -133,7 +134,7 @@ proceed(Manager *manager, SimTime now)
 {
     while (manager->waiting.length + manager->outstanding->len == 0 &&
            now >= manager->computed_at) {
-        if (manager->phase == PHASE_IDLE && !manager->sweep_again)
+        if (manager->phase == PHASE_IDLE && !manager->subnet_sweep_wanted)
             return;
         if (manager->phase == PHASE_IDLE) {
             manager->cause = manager->next_cause;
@@ -143,7 +144,7 @@ proceed(Manager *manager, SimTime now)
         record_of(manager)->end = manager->node->last_activity = now;
         if (manager->phase == PHASE_POLL || manager->phase == PHASE_ACTIVATION ||
             !begin_phase(manager, manager->phase + 1, now))
-            end_sweep(manager);
+            end_subnet_sweep(manager);
     }
     while (manager->waiting.length > 0 && manager->outstanding->len < manager->config.window) {
         Request *request = g_queue_pop_head(&manager->waiting);
@@ -163,7 +164,7 @@ manager_new(Node *node, unsigned port, const ManagerConfig *config)
     *manager = (Manager){*config, node, port, .outstanding = g_ptr_array_new_with_free_func(g_free),
                          .phase = PHASE_IDLE};
     node->agent->manager = manager;
-    want_sweep(manager, CAUSE_POWER_ON);
+    want_subnet_sweep(manager, CAUSE_POWER_ON);
     proceed(manager, 0);
     return manager;
 }
@@ -173,8 +174,8 @@ manager_free(Manager *manager)
 {
     if (manager == NULL)
         return;
-    picture_clear(&manager->found);
-    picture_clear(&manager->installed);
+    subnet_view_clear(&manager->found);
+    subnet_view_clear(&manager->installed);
     g_queue_clear_full(&manager->waiting, g_free);
     g_ptr_array_unref(manager->outstanding);
     g_free(manager->records.items);
@@ -191,7 +192,7 @@ hear_trap(Manager *manager, const Mad *trap, SimTime now)
     mad_set(&repress, MAD_METHOD, METHOD_TRAP_REPRESS);
     agent_send(manager->node, manager->port, &repress, (uint16_t)mad_get(trap, NOTICE_ISSUER_LID),
                now);
-    want_sweep(manager, CAUSE_TRAP);
+    want_subnet_sweep(manager, CAUSE_TRAP);
 }
 
 static void
@@ -202,11 +203,11 @@ hear_answer(Manager *manager, const Mad *answer)
         if (mad_get(&request->mad, MAD_TRANSACTION) != mad_get(answer, MAD_TRANSACTION))
             continue;
         if (mad_get(answer, MAD_STATUS) != STATUS_RETURNING)
-            manager->spoilt = true;
+            manager->is_incomplete = true;
         else if (manager->phase == PHASE_DISCOVERY)
             discovery_hear(manager, request, answer);
         else if (manager->phase == PHASE_POLL && mad_get(answer, SWITCH_INFO_STATE_CHANGED))
-            want_sweep(manager, CAUSE_PERIODIC);
+            want_subnet_sweep(manager, CAUSE_PERIODIC);
         g_ptr_array_remove_index(manager->outstanding, i);
         return;
     }
@@ -231,7 +232,7 @@ manager_timer(Manager *manager, SimTime now)
         Request *request = manager->outstanding->pdata[i];
         record_of(manager)->timeouts += request->deadline <= now;
         if (request->deadline <= now && request->retries_left-- == 0) {
-            manager->spoilt = true;
+            manager->is_incomplete = true;
             manager->tables_in_doubt |= manager->phase == PHASE_DISTRIBUTION;
             g_ptr_array_remove_index(manager->outstanding, i);
             continue;
@@ -246,19 +247,19 @@ manager_timer(Manager *manager, SimTime now)
 void
 manager_link_came_up(Manager *manager, SimTime now)
 {
-    want_sweep(manager, CAUSE_LINK_UP);
+    want_subnet_sweep(manager, CAUSE_LINK_UP);
     proceed(manager, now);
 }
 
-/* With no picture of the subnet, or a doubtful one, there is nothing worth polling. */
+/* With no view of the subnet, or a doubtful one, there is nothing worth polling. */
 void
 manager_poll(Manager *manager, SimTime now)
 {
     if (manager->phase != PHASE_IDLE)
         return;
     manager->cause = CAUSE_PERIODIC;
-    if (manager->installed.lfts == NULL || manager->spoilt_sweeps > 0)
-        want_sweep(manager, CAUSE_PERIODIC);
+    if (manager->installed.lfts == NULL || manager->incomplete_in_a_row > 0)
+        want_subnet_sweep(manager, CAUSE_PERIODIC);
     else
         begin_phase(manager, PHASE_POLL, now);
     proceed(manager, now);
@@ -268,9 +269,10 @@ bool
 manager_is_repairing(const Manager *manager)
 {
     bool prompted = manager->cause != CAUSE_PERIODIC && manager->cause != CAUSE_NO_ANSWER;
-    bool in_vain = manager->spoilt_sweeps >= MOST_SPOILT_SWEEPS || manager->installed.lfts == NULL;
+    bool in_vain = manager->incomplete_in_a_row >= MOST_INCOMPLETE_SUBNET_SWEEPS ||
+                   manager->installed.lfts == NULL;
 
     if (manager->phase == PHASE_POLL)
-        return manager->sweep_again;
+        return manager->subnet_sweep_wanted;
     return manager->phase != PHASE_IDLE && (prompted || !in_vain);
 }

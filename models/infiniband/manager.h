@@ -1,10 +1,10 @@
 /* The subnet manager (IBA volume 1, 14.4). It runs on one port of a host, and knows only what SMPs
  * tell it.
  *
- * A heavy sweep goes through the phases below in order; it follows power-on, a trap, or a light
- * sweep that found a change. A light sweep only asks each switch whether a port has changed. A few
- * SMPs are outstanding at a time, and each is sent again after a timeout. If one is never answered,
- * the sweep goes on without it and another follows. */
+ * A heavy subnet sweep goes through the phases below in order; it follows power-on, a trap, or a
+ * light one that found a change. A light one only asks each switch whether a port has changed. A
+ * few SMPs are outstanding at a time, and each is sent again after a timeout. If one is never
+ * answered, the subnet sweep goes on without it and another follows. */
 #pragma once
 
 #include "models/infiniband/agent.h"
@@ -42,7 +42,7 @@ extern const char *const phase_names[];
 extern const char *const subnet_sweep_cause_names[];
 
 typedef struct {
-    uint32_t sweep;
+    uint32_t subnet_sweep;
     SubnetSweepCause cause;
     Phase phase;
     SimTime start;
@@ -66,12 +66,12 @@ typedef struct {
     uint8_t lmc;
 } KnownPort;
 
-/* The subnet as one sweep found it. */
+/* The subnet as one subnet sweep found it. */
 typedef struct {
     Graph *graph; /* its nodes are named by their GUIDs */
     VECTOR(KnownPort) ports;
     Lfts *lfts;
-} Picture;
+} SubnetView;
 
 typedef struct {
     Mad mad;
@@ -84,8 +84,8 @@ typedef struct Manager {
     ManagerConfig config;
     Node *node;
     unsigned port;
-    Picture found;     /* by the sweep that is going on */
-    Picture installed; /* by the last that got as far as routes */
+    SubnetView found;     /* by the subnet sweep that is going on */
+    SubnetView installed; /* by the last that got as far as routes */
     bool tables_in_doubt;
     GQueue waiting; /* Request */
     GPtrArray *outstanding;
@@ -95,17 +95,17 @@ typedef struct Manager {
     SimTime computed_at;
     Phase phase;
     SubnetSweepCause cause;
-    uint32_t sweeps;
-    bool sweep_again;
+    uint32_t subnet_sweeps;
+    bool subnet_sweep_wanted;
     SubnetSweepCause next_cause;
-    unsigned spoilt_sweeps; /* in a row */
-    bool spoilt;            /* an SMP of this sweep went unanswered */
+    unsigned incomplete_in_a_row;
+    bool is_incomplete; /* an SMP of this subnet sweep went unanswered */
     uint64_t traps;
     VECTOR(PhaseRecord) records;
     char *refusal; /* why the engine last gave no routes */
 } Manager;
 
-/* Its first sweep starts at time 0. */
+/* Its first subnet sweep starts at time 0. */
 Manager *manager_new(Node *node, unsigned port, const ManagerConfig *config);
 void manager_free(Manager *manager);
 
@@ -114,6 +114,6 @@ void manager_timer(Manager *manager, SimTime now);
 void manager_link_came_up(Manager *manager, SimTime now);
 void manager_poll(Manager *manager, SimTime now);
 
-/* Whether the sweep that is going on may change anything. Routine ones never cease, so they must
- * not count as hope for a run that has stalled. */
+/* Whether the subnet sweep that is going on may change anything. Periodic ones never cease, so they
+ * must not keep a stalled run going. */
 bool manager_is_repairing(const Manager *manager);

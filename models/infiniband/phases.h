@@ -10,10 +10,10 @@ Mad *manager_ask(Manager *manager, const DirectedRoute *route, PortId subject, u
 /* discovery.c */
 void discovery_begin(Manager *manager);
 void discovery_hear(Manager *manager, const Request *request, const Mad *answer);
-void picture_clear(Picture *picture);
+void subnet_view_clear(SubnetView *view);
 
 /* The node with that GUID, or GRAPH_NONE. */
-uint32_t picture_find(const Picture *picture, uint64_t guid);
+uint32_t subnet_view_find(const SubnetView *view, uint64_t guid);
 
 /* configuration.c: each queues the requests of one phase. */
 void configure_poll(Manager *manager);

@@ -105,7 +105,7 @@ add_to_digest(Edge *edge, const Frame *frame, SimTime now)
         (uint32_t)crc32(crc32(edge->digest, stamp, sizeof stamp), frame->bytes, frame->length);
 }
 
-/* Pauses are refreshed for as long as an endpoint is stuck, and only the latest word counts. */
+/* Pauses are refreshed for as long as an endpoint is stuck, and only the latest one matters. */
 static bool
 merge_pause(Edge *edge, const Packet *pause)
 {

@@ -11,7 +11,7 @@
 enum {
     HOST_QUEUE_BYTES = 64 << 10,
     SOCKET_BYTES = 384 << 10, /* the kernel's usual buffer, and the outbox of a switch behind it */
-    LINK_LOCAL_TTL = 255,     /* neighbour discovery and others insist that it arrives so */
+    LINK_LOCAL_TTL = 255,     /* neighbour discovery and others require this TTL on arrival */
 };
 
 static bool

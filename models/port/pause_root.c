@@ -1,8 +1,8 @@
 #include "models/port/pause_root.h"
 
 enum {
-    HOLDS_PER_PORT = 256, /* beyond this, a root's pauses are filed together whatever the gap */
-    RECENT_HOLDS = 8,
+    EPISODES_PER_PORT = 256, /* beyond this, a root's pauses are one episode whatever the gap */
+    RECENT_EPISODES = 8,
 };
 
 /* Stops counting once it is above `enough`. */
@@ -59,30 +59,30 @@ pause_root_of(const Node *node, const Port *egress, unsigned priority)
 
 /* The entry to add to, plus one, or 0. */
 static uint32_t
-find_hold(const Node *node, uint32_t newest, PauseRoot root, SimTime now)
+find_episode(const Node *node, uint32_t newest, PauseRoot root, SimTime now)
 {
-    bool full = node->holds.count >= HOLDS_PER_PORT * node->port_count;
+    bool full = node->episodes.count >= EPISODES_PER_PORT * node->port_count;
 
-    for (uint32_t at = newest, seen = 0; at != 0 && (full || seen < RECENT_HOLDS); seen++) {
-        const Hold *hold = &node->holds.items[at - 1];
-        if (pause_roots_equal(hold->root, root))
-            return full || now - hold->last <= EPISODE_GAP ? at : 0;
-        at = hold->previous;
+    for (uint32_t at = newest, seen = 0; at != 0 && (full || seen < RECENT_EPISODES); seen++) {
+        const PauseEpisode *episode = &node->episodes.items[at - 1];
+        if (pause_roots_equal(episode->root, root))
+            return full || now - episode->last <= EPISODE_GAP ? at : 0;
+        at = episode->previous;
     }
     return 0;
 }
 
 void
-pause_root_update_hold(Node *node, Port *port, unsigned priority, SimTime now)
+pause_root_update_episode(Node *node, Port *port, unsigned priority, SimTime now)
 {
     PauseTimer *timer = port_timer(port, priority);
     SimTime clock = port_paused_time(port, priority, now);
 
-    if (timer->hold == 0)
+    if (timer->episode == 0)
         return;
-    Hold *hold = &node->holds.items[timer->hold - 1];
-    hold->paused += clock - timer->filed;
-    hold->last = MAX(MIN(timer->until, now), hold->first);
+    PauseEpisode *episode = &node->episodes.items[timer->episode - 1];
+    episode->paused += clock - timer->filed;
+    episode->last = MAX(MIN(timer->until, now), episode->first);
     timer->filed = clock;
 }
 
@@ -91,20 +91,20 @@ pause_root_change_root(Node *node, Port *port, unsigned priority, PauseRoot root
 {
     PauseTimer *timer = port_timer(port, priority);
 
-    pause_root_update_hold(node, port, priority, now);
+    pause_root_update_episode(node, port, priority, now);
     timer->root = root;
-    timer->hold = find_hold(node, timer->newest_hold, root, now);
-    if (timer->hold == 0) {
-        *vector_add(&node->holds) = (Hold){
+    timer->episode = find_episode(node, timer->newest_episode, root, now);
+    if (timer->episode == 0) {
+        *vector_add(&node->episodes) = (PauseEpisode){
             .root = root,
             .port = port->index,
             .priority = (uint8_t)priority,
-            .previous = timer->newest_hold,
+            .previous = timer->newest_episode,
             .first = now,
         };
-        timer->hold = timer->newest_hold = node->holds.count;
+        timer->episode = timer->newest_episode = node->episodes.count;
     }
 
-    Hold *hold = &node->holds.items[timer->hold - 1];
-    hold->root.hops = MIN(hold->root.hops, root.hops);
+    PauseEpisode *episode = &node->episodes.items[timer->episode - 1];
+    episode->root.hops = MIN(episode->root.hops, root.hops);
 }

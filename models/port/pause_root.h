@@ -1,7 +1,7 @@
 /* Who paused whom.
  *
  * A switch that pauses its neighbour names a root: the port whose backlog filled the buffer, or, if
- * that backlog was itself held by a pause, the root of that pause. The paused port files the time
+ * that backlog was itself held by a pause, the root of that pause. The paused port records the time
  * under that root. All the work is done per PFC frame, and none per packet. */
 #pragma once
 
@@ -17,7 +17,7 @@ const Port *pause_root_egress(const Node *node, const Port *ingress, unsigned pr
 PauseRoot pause_root_of(const Node *node, const Port *egress, unsigned priority);
 
 /* Brings the port's present entry up to `now`. */
-void pause_root_update_hold(Node *node, Port *port, unsigned priority, SimTime now);
+void pause_root_update_episode(Node *node, Port *port, unsigned priority, SimTime now);
 void pause_root_change_root(Node *node, Port *port, unsigned priority, PauseRoot root, SimTime now);
 
 static inline bool
@@ -33,7 +33,7 @@ pause_root_note_pause(Node *node, Port *port, unsigned priority, PauseRoot root,
 {
     const PauseTimer *timer = port_timer(port, priority);
 
-    if (timer->hold == 0 || !pause_roots_equal(timer->root, root) ||
+    if (timer->episode == 0 || !pause_roots_equal(timer->root, root) ||
         now - timer->until > EPISODE_GAP)
         pause_root_change_root(node, port, priority, root, now);
 }

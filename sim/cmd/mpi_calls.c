@@ -31,7 +31,7 @@ receive_batch(MailBatch *batch, unsigned from)
 
 /* Each process starts with a different peer, so that they do not all send to one at once. */
 static void
-trade(const MailBatch *outgoing, MailBatch *incoming)
+exchange(const MailBatch *outgoing, MailBatch *incoming)
 {
     unsigned count = processes_count();
     unsigned own = processes_own();
@@ -48,7 +48,7 @@ trade(const MailBatch *outgoing, MailBatch *incoming)
     MPI_Waitall((int)count - 1, sends, MPI_STATUSES_IGNORE);
 }
 
-static const Messaging messaging = {trade, send_batch, receive_batch};
+static const Messaging messaging = {exchange, send_batch, receive_batch};
 
 /* Open MPI takes a third of a second to look for network adapters, even for processes that share a
  * machine. The user's own choice, if any, is in the same variables and stays. */

@@ -206,7 +206,7 @@ driver_finish(Driver *driver)
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         Port *port = network_port(network, id);
         FOR_EACH_PRIORITY (priority, port->ever_paused)
-            pause_root_update_hold(network->nodes[id.node], port, priority, run->end);
+            pause_root_update_episode(network->nodes[id.node], port, priority, run->end);
     }
     record_finish(network, run->end);
     if (failed && run->outcome != OUTCOME_INTERRUPTED && run->outcome != OUTCOME_DEADLOCK)

@@ -157,8 +157,8 @@ find_management(const Results *results, GPtrArray *findings)
     if (subnet->phase_count == subnet->bring_up_phases)
         return;
 
-    uint32_t later = subnet->phases[subnet->phase_count - 1].sweep + 1 -
-                     subnet->phases[subnet->bring_up_phases].sweep;
+    uint32_t later = subnet->phases[subnet->phase_count - 1].subnet_sweep + 1 -
+                     subnet->phases[subnet->bring_up_phases].subnet_sweep;
     g_string_truncate(text, 0);
     describe_sweeps(subnet, subnet->bring_up_phases, subnet->phase_count, text);
     notes_add(findings,

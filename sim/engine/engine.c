@@ -6,7 +6,7 @@
 #include "sim/network/subnet.h"
 
 enum {
-    FIRST_STINT_WORK = 20000 /* so that a run which can use threads soon has them */
+    FIRST_STRETCH_WORK = 20000 /* so that a run which can use threads soon has them */
 };
 
 /* What each node has taken in since the last time, with a guess for those that have yet to start.
@@ -35,7 +35,7 @@ measure_loads(Engine *engine)
 static uint16_t *
 partition(Engine *engine, unsigned parts)
 {
-    const PartSetting *setting = &engine->setting;
+    const PartShared *setting = &engine->setting;
     g_autofree uint64_t *loads = measure_loads(engine);
 
     return setting->windows.shuffle_seed != 0
@@ -44,7 +44,7 @@ partition(Engine *engine, unsigned parts)
 }
 
 static void
-dismiss_parts(Engine *engine)
+free_parts(Engine *engine)
 {
     g_clear_pointer(&engine->split, split_free);
     if (engine->whole == NULL)
@@ -57,7 +57,7 @@ dismiss_parts(Engine *engine)
 static void
 use_threads(Engine *engine, unsigned threads)
 {
-    dismiss_parts(engine);
+    free_parts(engine);
     if (threads == 1) {
         engine->whole = lines_new0(sizeof(Part));
         part_init(engine->whole, &engine->setting);
@@ -86,7 +86,7 @@ use_processes(Engine *engine)
 void
 engine_init(Engine *engine, Network *network, Series *series, const EngineOptions *options)
 {
-    PartSetting setting = {network, series, windows_of(network, options->shuffle_seed)};
+    PartShared setting = {network, series, windows_of(network, options->shuffle_seed)};
     /* The nodes of a live network share one store of frames. */
     unsigned threads =
         network->world.outside != NULL ? 1 : CLAMP(options->threads, 1, MOST_THREADS);
@@ -105,7 +105,7 @@ engine_init(Engine *engine, Network *network, Series *series, const EngineOption
 void
 engine_clear(Engine *engine)
 {
-    dismiss_parts(engine);
+    free_parts(engine);
     windows_clear(&engine->setting.windows);
     g_free(engine->frames_seen);
 }
@@ -139,15 +139,15 @@ run_alone(Part *part, SimTime until, uint64_t budget, WindowStats *stats)
 void
 engine_run(Engine *engine, SimTime until, uint64_t budget)
 {
-    bool is_governed = engine->tuner.most > 1;
-    int64_t began = is_governed ? monotonic_ns() : 0;
+    bool is_tuned = engine->tuner.most > 1;
+    int64_t began = is_tuned ? monotonic_ns() : 0;
     WindowStats stats = {0};
 
-    if (is_governed && engine->frames_seen == NULL)
-        budget = MIN(budget, FIRST_STINT_WORK);
+    if (is_tuned && engine->frames_seen == NULL)
+        budget = MIN(budget, FIRST_STRETCH_WORK);
     engine->now = engine->split != NULL ? split_run(engine->split, until, budget, &stats)
                                         : run_alone(engine->whole, until, budget, &stats);
-    if (!is_governed)
+    if (!is_tuned)
         return;
 
     int64_t ended = monotonic_ns();

@@ -15,12 +15,12 @@ typedef struct {
      * random to all the threads that are allowed. */
     uint64_t shuffle_seed;
     unsigned threads;     /* at most; 0 is 1 */
-    bool spans_processes; /* every process of the MPI job makes the same calls */
+    bool spans_processes; /* every process of the MPI run makes the same calls */
 } EngineOptions;
 
 typedef struct {
     SimTime now; /* all that was due before this has run */
-    PartSetting setting;
+    PartShared setting;
     Part *whole; /* one of these two is NULL */
     Split *split;
     ThreadTuner tuner;

@@ -107,7 +107,7 @@ gather_senders_everywhere(const Engine *engine)
     transfer_senders(engine->split, outgoing, processes_own());
     for (unsigned process = 1; process < count; process++)
         outgoing[process] = outgoing[0];
-    processes_messaging()->trade(outgoing, incoming);
+    processes_messaging()->exchange(outgoing, incoming);
     for (unsigned process = 0; process < count; process++) {
         if (process != processes_own())
             transfer_senders(engine->split, &incoming[process], process);

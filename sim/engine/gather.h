@@ -1,8 +1,9 @@
-/* Lets the leading rank look at nodes that other ranks run. With one rank these do nothing.
+/* Lets the leading process look at nodes that other processes run. With one process these do
+ * nothing.
  *
  * The leader's copy of such a node is only as fresh as its last gathering. So whatever reads across
  * nodes gathers first, is decided by the leader, and is then agreed. Commands and rerouting are
- * done by every rank, and count where the node runs. */
+ * done by every process, and count where the node runs. */
 #pragma once
 
 #include "sim/engine/engine.h"
@@ -11,7 +12,7 @@
 void gather_network(const Engine *engine, StateDepth depth);
 void gather_switches(const Engine *engine, StateDepth depth);
 
-/* Every rank gets every queue pair's sending side. */
+/* Every process gets every queue pair's sending side. */
 void gather_senders_everywhere(const Engine *engine);
 
 static inline bool

@@ -21,16 +21,16 @@ mail_batch_add(MailBatch *batch, const void *bytes, size_t size)
 }
 
 static void
-pack(Post *post, Mailbox *proxy, MailBatch *batch)
+pack(ProxySet *proxies, Mailbox *proxy, MailBatch *batch)
 {
     const Packets *mail = &proxy->packets;
-    Label label = {proxy->node, mail->count, post->attachments.records.count > 0, proxy->due};
+    Label label = {proxy->node, mail->count, proxies->attachments.records.count > 0, proxy->due};
 
     mail_batch_add(batch, &label, sizeof label);
     mail_batch_add(batch, mail->items, mail->count * sizeof(Packet));
     for (uint32_t i = 0; label.has_attachments && i < mail->count; i++)
         if (mail->items[i].attachment != 0)
-            mail_batch_add(batch, attachment_get(&post->attachments, mail->items[i].attachment),
+            mail_batch_add(batch, attachment_get(&proxies->attachments, mail->items[i].attachment),
                            sizeof(Attachment));
     proxy->packets.count = 0;
     proxy->due = TIME_NEVER;
@@ -38,24 +38,24 @@ pack(Post *post, Mailbox *proxy, MailBatch *batch)
 }
 
 void
-mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count)
+mail_batches_pack(Part *part, WindowReport report, MailBatch *batches, unsigned count)
 {
-    Post *post = &part->post;
+    ProxySet *proxies = &part->proxies;
 
-    for (uint32_t i = 0; i < post->outgoing.count; i++) {
-        uint32_t node = post->outgoing.items[i];
+    for (uint32_t i = 0; i < proxies->outgoing.count; i++) {
+        uint32_t node = proxies->outgoing.items[i];
         next_due_add(&report.next_due, part->setting.windows.side_of[node],
-                     post->proxies[node]->due);
+                     proxies->by_node[node]->due);
     }
     for (unsigned i = 0; i < count; i++) {
         batches[i].bytes.count = 0;
         mail_batch_add(&batches[i], &report, sizeof report);
     }
-    for (uint32_t i = 0; i < post->outgoing.count; i++) {
-        uint32_t node = post->outgoing.items[i];
-        pack(post, post->proxies[node], &batches[post->part_of[node]]);
+    for (uint32_t i = 0; i < proxies->outgoing.count; i++) {
+        uint32_t node = proxies->outgoing.items[i];
+        pack(proxies, proxies->by_node[node], &batches[proxies->part_of[node]]);
     }
-    post->outgoing.count = post->attachments.records.count = 0;
+    proxies->outgoing.count = proxies->attachments.records.count = 0;
 }
 
 static const char *
@@ -84,11 +84,11 @@ unpack(Mailbox *mailboxes, const char *at)
 }
 
 void
-mail_batch_unpack(Part *part, const MailBatch *batch, Report *total)
+mail_batch_unpack(Part *part, const MailBatch *batch, WindowReport *total)
 {
     const char *at = batch->bytes.items;
     const char *end = at + batch->bytes.count;
-    Report report;
+    WindowReport report;
 
     memcpy(&report, at, sizeof report);
     for (unsigned side = 0; side < WINDOW_SIDES; side++)

@@ -1,4 +1,5 @@
-/* The frames that one part has sent to another in one window, as plain bytes with no pointers. */
+/* The frames that one part has sent to another in one window, as plain bytes. Packets and
+ * attachments hold no pointers, so they are copied whole. */
 #pragma once
 
 #include "sim/engine/part.h"
@@ -8,7 +9,7 @@ typedef struct {
     NextDue next_due; /* of all that it holds or has sent */
     uint64_t work;
     uint64_t is_late; /* as wide as the rest, so that no padding is sent */
-} Report;
+} WindowReport;
 
 typedef struct {
     Bytes bytes;
@@ -16,9 +17,9 @@ typedef struct {
 
 void mail_batch_add(MailBatch *batch, const void *bytes, size_t size);
 
-/* Fills one parcel for each part, its own included, with the report and what the part has posted.
+/* Fills one batch for each part, its own included, with the report and what the part has posted.
  */
-void mail_batches_pack(Part *part, Report report, MailBatch *batches, unsigned count);
+void mail_batches_pack(Part *part, WindowReport report, MailBatch *batches, unsigned count);
 
 /* Delivers the frames, and adds the sender's report to `total`. */
-void mail_batch_unpack(Part *part, const MailBatch *batch, Report *total);
+void mail_batch_unpack(Part *part, const MailBatch *batch, WindowReport *total);

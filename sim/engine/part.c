@@ -8,38 +8,38 @@ enum {
 };
 
 void
-part_init(Part *part, const PartSetting *setting)
+part_init(Part *part, const PartShared *setting)
 {
     *part = (Part){
         .setting = *setting,
         .order = random_stream(setting->windows.shuffle_seed, 0, RANDOM_NODE_ORDER),
         .prefetches = setting->network->scenario->graph->port_total >= PORTS_BEYOND_CACHE,
     };
-    for (Side *side = part->sides; side < part->sides + WINDOW_SIDES; side++)
+    for (SideNodes *side = part->sides; side < part->sides + WINDOW_SIDES; side++)
         timer_wheel_init(&side->wheel, setting->network->node_count, setting->windows.longest);
 }
 
 void
 part_clear(Part *part)
 {
-    post_clear(&part->post);
+    proxy_set_clear(&part->proxies);
     sorter_clear(&part->sorter);
     g_free(part->due.items);
-    for (Side *side = part->sides; side < part->sides + WINDOW_SIDES; side++) {
+    for (SideNodes *side = part->sides; side < part->sides + WINDOW_SIDES; side++) {
         g_free(side->active.items);
         timer_wheel_clear(&side->wheel);
     }
 }
 
 void
-part_adopt(Part *part, uint32_t node, Post *post)
+part_adopt(Part *part, uint32_t node, ProxySet *proxies)
 {
     mailbox_assign(&part->setting.network->world.mailboxes[node],
-                   &part->sides[part->setting.windows.side_of[node]].active, post);
+                   &part->sides[part->setting.windows.side_of[node]].active, proxies);
 }
 
 static SimTime
-first_due(const Side *side, const Mailbox *mailboxes)
+first_due(const SideNodes *side, const Mailbox *mailboxes)
 {
     SimTime next = side->wheel.next;
 
@@ -94,7 +94,7 @@ run_node(Part *part, Mailbox *mailbox, SimTime from, SimTime until, SimTime far)
 }
 
 static void
-find_due(Part *part, Side *side, SimTime until)
+find_due(Part *part, SideNodes *side, SimTime until)
 {
     Mailbox *mailboxes = part->setting.network->world.mailboxes;
     const NodeIds *active = &side->active;
@@ -133,9 +133,10 @@ run_due(Part *part, SimTime from, SimTime until, SimTime far)
     }
 }
 
-/* Lets those sleep that are not due before `soon`. Returns what first_due() then does. */
+/* Moves the nodes that are not due before `soon` to the timer wheel. Returns what first_due() then
+ * does. */
 static SimTime
-review_active(Side *side, Mailbox *mailboxes, SimTime now, SimTime soon)
+review_active(SideNodes *side, Mailbox *mailboxes, SimTime now, SimTime soon)
 {
     NodeIds *active = &side->active;
     SimTime next = TIME_NEVER;
@@ -156,7 +157,7 @@ review_active(Side *side, Mailbox *mailboxes, SimTime now, SimTime soon)
 NextDue
 part_run_window(Part *part, Window window)
 {
-    Side *side = &part->sides[window.side];
+    SideNodes *side = &part->sides[window.side];
     Mailbox *mailboxes = part->setting.network->world.mailboxes;
     SimTime longest = part->setting.windows.longest;
     NextDue next_due;

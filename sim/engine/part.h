@@ -1,6 +1,6 @@
 /* The nodes that one thread or process runs.
  *
- * Within a window they can run in any order, with the same result. Only nodes on a roster are
+ * Within a window they can run in any order, with the same result. Only nodes on an active list are
  * looked at; one with nothing to do for a while sleeps, and idle time is skipped. */
 #pragma once
 
@@ -14,30 +14,32 @@ typedef struct {
     Network *network;
     Series *series;
     Windows windows;
-} PartSetting;
+} PartShared;
 
+/* A part's nodes on one side of the network (see windows.h): those that are due soon, and the rest.
+ */
 typedef struct {
     NodeIds active;
     TimerWheel wheel;
-} Side;
+} SideNodes;
 
 typedef struct {
-    PartSetting setting;
+    PartShared setting;
     NodeIds due; /* in the present window */
-    Post post;
+    ProxySet proxies;
     Sorter sorter;
     Random order;
     bool prefetches;
     uint64_t work; /* nodes looked at and frames taken, ever */
-    Side sides[WINDOW_SIDES];
+    SideNodes sides[WINDOW_SIDES];
 } __attribute__((aligned(CACHE_LINE))) Part;
 
 /* It starts with no nodes, and must stay where it is. */
-void part_init(Part *part, const PartSetting *setting);
+void part_init(Part *part, const PartShared *setting);
 void part_clear(Part *part);
 
 /* Takes the node over from whoever had it. `post` is NULL if the part is the only one. */
-void part_adopt(Part *part, uint32_t node, Post *post);
+void part_adopt(Part *part, uint32_t node, ProxySet *proxies);
 
 NextDue part_next_due(const Part *part);
 

@@ -6,7 +6,7 @@ enum {
 
 typedef struct {
     uint32_t tier;
-    uint32_t groups[GROUPED_TIERS]; /* the widest first: the lowest node that it is joined to */
+    uint32_t groups[GROUPED_TIERS]; /* its pod and then its rack, each named by its lowest node */
     uint32_t node;
 } Seat;
 

@@ -2,56 +2,56 @@
 
 #include <string.h>
 
-static const Messaging *job_carrier;
-static unsigned own_rank;
-static unsigned rank_count = 1;
+static const Messaging *carrier;
+static unsigned own_process;
+static unsigned process_count = 1;
 
 void
 processes_use(const Messaging *messaging, unsigned own, unsigned count)
 {
-    job_carrier = messaging;
-    own_rank = own;
-    rank_count = count;
+    carrier = messaging;
+    own_process = own;
+    process_count = count;
 }
 
 const Messaging *
 processes_messaging(void)
 {
-    return job_carrier;
+    return carrier;
 }
 
 unsigned
 processes_count(void)
 {
-    return rank_count;
+    return process_count;
 }
 
 unsigned
 processes_own(void)
 {
-    return own_rank;
+    return own_process;
 }
 
-/* The least of the values of the first `heard` ranks. */
+/* The least of the values of the first `heard` processes. */
 static int64_t
-least_of(int64_t value, unsigned heard)
+least_of(int64_t value, unsigned among)
 {
-    if (rank_count == 1)
+    if (process_count == 1)
         return value;
 
-    MailBatch *outgoing = lines_new0(2 * sizeof(MailBatch) * rank_count);
-    MailBatch *incoming = outgoing + rank_count;
+    MailBatch *outgoing = lines_new0(2 * sizeof(MailBatch) * process_count);
+    MailBatch *incoming = outgoing + process_count;
     int64_t least = INT64_MAX;
-    for (unsigned rank = 0; rank < rank_count; rank++) {
-        outgoing[rank].bytes.items = (char *)&value;
-        outgoing[rank].bytes.count = sizeof value;
+    for (unsigned process = 0; process < process_count; process++) {
+        outgoing[process].bytes.items = (char *)&value;
+        outgoing[process].bytes.count = sizeof value;
     }
-    job_carrier->trade(outgoing, incoming);
-    for (unsigned rank = 0; rank < rank_count; rank++) {
+    carrier->exchange(outgoing, incoming);
+    for (unsigned process = 0; process < process_count; process++) {
         int64_t theirs = 0;
-        memcpy(&theirs, incoming[rank].bytes.items, sizeof theirs);
-        least = rank < heard ? MIN(least, theirs) : least;
-        g_free(incoming[rank].bytes.items);
+        memcpy(&theirs, incoming[process].bytes.items, sizeof theirs);
+        least = process < among ? MIN(least, theirs) : least;
+        g_free(incoming[process].bytes.items);
     }
     free(outgoing);
     return least;
@@ -66,5 +66,5 @@ processes_agree(int64_t value)
 int64_t
 processes_least(int64_t value)
 {
-    return least_of(value, rank_count);
+    return least_of(value, process_count);
 }

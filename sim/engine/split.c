@@ -3,17 +3,19 @@
 #include "sim/engine/clock.h"
 #include "sim/engine/processes.h"
 
-/* On a busy machine each meeting may take a time slice, and the governor must soon hear of it. */
-#define LONGEST_LEG_NS (NANOSECONDS_PER_SECOND / 50)
+/* On a busy machine each barrier may take a time slice, and the thread tuner must soon hear of it.
+ */
+#define LONGEST_STRETCH_NS (NANOSECONDS_PER_SECOND / 50)
 
+/* One call of split_run(). */
 typedef struct {
     Split *split;
     SimTime until;
     uint64_t budget;
     /* Each is written by one part. */
     SimTime reached;
-    WindowStats *stints;
-} Leg;
+    WindowStats *part_stats;
+} Stretch;
 
 static void
 point_ports(Network *network, uint32_t id)
@@ -33,7 +35,7 @@ runs_here(const Split *split, unsigned part)
 }
 
 Split *
-split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, ThreadPool *pool)
+split_new(const PartShared *setting, uint16_t *part_of, unsigned count, ThreadPool *pool)
 {
     Network *network = setting->network;
     Split *split = g_new(Split, 1);
@@ -46,11 +48,11 @@ split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, ThreadP
                      pool};
     for (unsigned i = 0; i < count; i++) {
         part_init(&split->parts[i], setting);
-        post_init(&split->parts[i].post, part_of, network->node_count);
+        proxy_set_init(&split->parts[i].proxies, part_of, network->node_count);
     }
     for (uint32_t id = 0; id < network->node_count; id++) {
         Part *part = &split->parts[part_of[id]];
-        part_adopt(part, id, &part->post);
+        part_adopt(part, id, &part->proxies);
     }
     for (uint32_t id = 0; id < network->node_count; id++)
         if (runs_here(split, part_of[id]))
@@ -90,23 +92,23 @@ split_next(const Split *split)
     return split->pool != NULL ? next : processes_least(next);
 }
 
-/* Threads read each other's parcels in place. There are two sets, so that one may be packed while
+/* Threads read each other's batches in place. There are two sets, so that one may be packed while
  * a slower thread still reads the other. */
-static Report
-trade(Split *split, unsigned index, uint64_t round, Report report, WindowStats *stats)
+static WindowReport
+exchange(Split *split, unsigned index, uint64_t round, WindowReport report, WindowStats *stats)
 {
     Part *part = &split->parts[index];
     size_t count = split->count;
     MailBatch *set = &split->batches[split->pool != NULL ? round % 2 * count * count : 0];
     MailBatch *outgoing = split->pool != NULL ? &set[index * count] : set;
-    Report total = {NOTHING_DUE};
+    WindowReport total = {NOTHING_DUE};
 
     mail_batches_pack(part, report, outgoing, split->count);
     stats->busy_ns += monotonic_ns();
     if (split->pool != NULL)
         thread_pool_barrier(split->pool);
     else
-        processes_messaging()->trade(outgoing, set + count);
+        processes_messaging()->exchange(outgoing, set + count);
     stats->busy_ns -= monotonic_ns();
     for (size_t from = 0; from < count; from++)
         mail_batch_unpack(
@@ -117,20 +119,20 @@ trade(Split *split, unsigned index, uint64_t round, Report report, WindowStats *
 static void
 run_part(void *data, unsigned index)
 {
-    Leg *leg = data;
-    Split *split = leg->split;
+    Stretch *stretch = data;
+    Split *split = stretch->split;
     Part *part = &split->parts[index];
     int64_t began = monotonic_ns();
     WindowStats stats = {.busy_ns = -began};
     uint64_t work_before = part->work;
     NextDue next_due = part_next_due(part);
-    SimTime until = leg->until;
+    SimTime until = stretch->until;
     SimTime furthest = 0;
 
     for (;; stats.windows++) {
-        Report own = {next_due, part->work - work_before,
-                      stats.windows > 0 && monotonic_ns() - began > LONGEST_LEG_NS};
-        Report total = trade(split, index, stats.windows, own, &stats);
+        WindowReport own = {next_due, part->work - work_before,
+                            stats.windows > 0 && monotonic_ns() - began > LONGEST_STRETCH_NS};
+        WindowReport total = exchange(split, index, stats.windows, own, &stats);
         stats.work = total.work;
         if (next_due_first(total.next_due) >= until)
             break;
@@ -138,27 +140,27 @@ run_part(void *data, unsigned index)
         Window window = windows_next(&split->setting.windows, total.next_due, until);
         next_due = part_run_window(part, window);
         furthest = MAX(furthest, window.until);
-        if (total.work >= leg->budget || total.is_late)
+        if (total.work >= stretch->budget || total.is_late)
             until = furthest;
     }
     stats.busy_ns += monotonic_ns();
-    leg->stints[index] = stats;
+    stretch->part_stats[index] = stats;
     if (index == 0 || split->pool == NULL)
-        leg->reached = until;
+        stretch->reached = until;
 }
 
 SimTime
 split_run(Split *split, SimTime until, uint64_t budget, WindowStats *stats)
 {
-    g_autofree WindowStats *stints = g_new0(WindowStats, split->count);
-    Leg leg = {split, until, budget, .stints = stints};
+    g_autofree WindowStats *part_stats = g_new0(WindowStats, split->count);
+    Stretch stretch = {split, until, budget, .part_stats = part_stats};
 
     if (split->pool != NULL)
-        thread_pool_run(split->pool, run_part, &leg);
+        thread_pool_run(split->pool, run_part, &stretch);
     else
-        run_part(&leg, processes_own());
-    *stats = stints[split->pool != NULL ? 0 : processes_own()];
+        run_part(&stretch, processes_own());
+    *stats = part_stats[split->pool != NULL ? 0 : processes_own()];
     for (unsigned i = 1; split->pool != NULL && i < split->count; i++)
-        stats->busy_ns += stints[i].busy_ns;
-    return leg.reached;
+        stats->busy_ns += part_stats[i].busy_ns;
+    return stretch.reached;
 }

@@ -1,7 +1,7 @@
-/* A network that is dealt out to several parts, which threads or processes run in step.
+/* A network that is divided into several parts, which threads or processes run in step.
  *
  * A port whose peer is in another part posts to a proxy of that peer's mailbox. After each window
- * the parts trade what their proxies hold, so within one they share nothing that changes. */
+ * the parts exchange what their proxies hold, so within one they share nothing that changes. */
 #pragma once
 
 #include "sim/engine/mail_batch.h"
@@ -9,7 +9,7 @@
 #include "sim/engine/thread_tuner.h"
 
 typedef struct {
-    PartSetting setting;
+    PartShared setting;
     unsigned count;
     uint16_t *part_of;
     Part *parts;
@@ -17,10 +17,10 @@ typedef struct {
     ThreadPool *pool;   /* NULL if each part is a process */
 } Split;
 
-/* Takes over `part_of` and the crew. With no crew, part N is rank N. */
-Split *split_new(const PartSetting *setting, uint16_t *part_of, unsigned count, ThreadPool *pool);
+/* Takes over `part_of` and the pool. With no pool, part N is process N. */
+Split *split_new(const PartShared *setting, uint16_t *part_of, unsigned count, ThreadPool *pool);
 
-/* Leaves all nodes on the network's own roster again. */
+/* Leaves all nodes on the network's own active list again. */
 void split_free(Split *split);
 
 SimTime split_next(const Split *split);

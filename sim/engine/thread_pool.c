@@ -17,15 +17,15 @@ enum {
 };
 
 struct ThreadPool {
-    GPtrArray *threads;
+    GPtrArray *workers;
     atomic_uint size;
-    atomic_uint hired;
+    atomic_uint started;
     bool may_spin;
     ThreadTask *task; /* NULL to end */
     void *data;
     _Alignas(CACHE_LINE) atomic_uint arrived;
     _Alignas(CACHE_LINE) atomic_uint round;
-    atomic_uint wheel;
+    atomic_uint blocked; /* threads that wait in the kernel */
 };
 
 unsigned
@@ -49,11 +49,11 @@ relax(void)
 }
 
 static bool
-spin(ThreadPool *threads, unsigned round)
+spin(ThreadPool *pool, unsigned round)
 {
     for (gint64 deadline = 0; deadline == 0 || g_get_monotonic_time() < deadline;) {
         for (unsigned i = 0; i < SPINS_PER_LOOK; i++) {
-            if (atomic_load_explicit(&threads->round, memory_order_acquire) != round)
+            if (atomic_load_explicit(&pool->round, memory_order_acquire) != round)
                 return true;
             relax();
         }
@@ -66,34 +66,34 @@ spin(ThreadPool *threads, unsigned round)
 }
 
 void
-thread_pool_barrier(ThreadPool *threads)
+thread_pool_barrier(ThreadPool *pool)
 {
-    unsigned round = atomic_load(&threads->round);
+    unsigned round = atomic_load(&pool->round);
 
-    if (atomic_fetch_add(&threads->arrived, 1) + 1 == atomic_load(&threads->size)) {
-        atomic_store(&threads->arrived, 0);
-        atomic_store(&threads->round, round + 1);
-        if (atomic_load(&threads->wheel) > 0)
-            syscall(SYS_futex, &threads->round, FUTEX_WAKE_PRIVATE, INT_MAX);
+    if (atomic_fetch_add(&pool->arrived, 1) + 1 == atomic_load(&pool->size)) {
+        atomic_store(&pool->arrived, 0);
+        atomic_store(&pool->round, round + 1);
+        if (atomic_load(&pool->blocked) > 0)
+            syscall(SYS_futex, &pool->round, FUTEX_WAKE_PRIVATE, INT_MAX);
         return;
     }
-    if (threads->may_spin && spin(threads, round))
+    if (pool->may_spin && spin(pool, round))
         return;
-    atomic_fetch_add(&threads->wheel, 1);
-    while (atomic_load(&threads->round) == round)
-        syscall(SYS_futex, &threads->round, FUTEX_WAIT_PRIVATE, round, NULL);
-    atomic_fetch_sub(&threads->wheel, 1);
+    atomic_fetch_add(&pool->blocked, 1);
+    while (atomic_load(&pool->round) == round)
+        syscall(SYS_futex, &pool->round, FUTEX_WAIT_PRIVATE, round, NULL);
+    atomic_fetch_sub(&pool->blocked, 1);
 }
 
 static void *
 work(void *data)
 {
-    ThreadPool *threads = data;
-    unsigned member = atomic_fetch_add(&threads->hired, 1);
+    ThreadPool *pool = data;
+    unsigned index = atomic_fetch_add(&pool->started, 1);
 
-    for (thread_pool_barrier(threads); threads->task != NULL; thread_pool_barrier(threads)) {
-        threads->task(threads->data, member);
-        thread_pool_barrier(threads);
+    for (thread_pool_barrier(pool); pool->task != NULL; thread_pool_barrier(pool)) {
+        pool->task(pool->data, index);
+        thread_pool_barrier(pool);
     }
     return NULL;
 }
@@ -101,48 +101,48 @@ work(void *data)
 ThreadPool *
 thread_pool_new(unsigned size)
 {
-    ThreadPool *threads = lines_new0(sizeof *threads);
+    ThreadPool *pool = lines_new0(sizeof *pool);
 
-    threads->threads = g_ptr_array_new();
-    threads->may_spin = size <= thread_pool_cores();
-    atomic_store(&threads->hired, 1);
-    /* No meeting can be complete before the caller comes to it. */
-    atomic_store(&threads->size, UINT_MAX);
-    while (threads->threads->len + 1 < size) {
-        GThread *thread = g_thread_try_new("part", work, threads, NULL);
+    pool->workers = g_ptr_array_new();
+    pool->may_spin = size <= thread_pool_cores();
+    atomic_store(&pool->started, 1);
+    /* No barrier can open before the caller reaches it. */
+    atomic_store(&pool->size, UINT_MAX);
+    while (pool->workers->len + 1 < size) {
+        GThread *thread = g_thread_try_new("part", work, pool, NULL);
         if (thread == NULL)
             break;
-        g_ptr_array_add(threads->threads, thread);
+        g_ptr_array_add(pool->workers, thread);
     }
-    atomic_store(&threads->size, threads->threads->len + 1);
-    return threads;
+    atomic_store(&pool->size, pool->workers->len + 1);
+    return pool;
 }
 
 void
-thread_pool_free(ThreadPool *threads)
+thread_pool_free(ThreadPool *pool)
 {
-    if (threads == NULL)
+    if (pool == NULL)
         return;
-    threads->task = NULL;
-    thread_pool_barrier(threads);
-    for (unsigned i = 0; i < threads->threads->len; i++)
-        g_thread_join(threads->threads->pdata[i]);
-    g_ptr_array_unref(threads->threads);
-    free(threads);
+    pool->task = NULL;
+    thread_pool_barrier(pool);
+    for (unsigned i = 0; i < pool->workers->len; i++)
+        g_thread_join(pool->workers->pdata[i]);
+    g_ptr_array_unref(pool->workers);
+    free(pool);
 }
 
 unsigned
-thread_pool_size(const ThreadPool *threads)
+thread_pool_size(const ThreadPool *pool)
 {
-    return threads->threads->len + 1;
+    return pool->workers->len + 1;
 }
 
 void
-thread_pool_run(ThreadPool *threads, ThreadTask *task, void *data)
+thread_pool_run(ThreadPool *pool, ThreadTask *task, void *data)
 {
-    threads->task = task;
-    threads->data = data;
-    thread_pool_barrier(threads);
+    pool->task = task;
+    pool->data = data;
+    thread_pool_barrier(pool);
     task(data, 0);
-    thread_pool_barrier(threads);
+    thread_pool_barrier(pool);
 }

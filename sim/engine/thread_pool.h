@@ -1,10 +1,13 @@
-/* Threads that do one job together, in step. The caller is the first of them. */
+/* Threads that run one task together, in step. The caller is the first of them. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct ThreadPool ThreadPool;
-typedef void ThreadTask(void *data, unsigned member);
+
+/* Called once on each thread, all at the same time. `index` is 0 on the caller's. All must call
+ * thread_pool_barrier() equally often. */
+typedef void ThreadTask(void *data, unsigned index);
 
 /* The processors that this process may use. */
 unsigned thread_pool_cores(void);
@@ -14,8 +17,8 @@ ThreadPool *thread_pool_new(unsigned size);
 void thread_pool_free(ThreadPool *pool);
 unsigned thread_pool_size(const ThreadPool *pool);
 
-/* Returns when every member has done the job. */
+/* Runs the task on every thread, and returns when all have finished. */
 void thread_pool_run(ThreadPool *pool, ThreadTask *task, void *data);
 
-/* Within a job: waits for all the others to get here. */
+/* Within a task: waits for all the others to get here. */
 void thread_pool_barrier(ThreadPool *pool);

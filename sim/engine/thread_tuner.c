@@ -3,7 +3,7 @@
 #include <glib.h>
 
 enum {
-    /* A few microseconds' worth, against about one for a meeting and its parcels. */
+    /* A few microseconds' worth, against about one for a barrier and its batches. */
     LEAST_WORK_PER_THREAD = 200,
     LEAST_SERIAL_NS = 1000 * 1000,
     LEAST_PARALLEL_NS = 15 * 1000 * 1000,
@@ -26,7 +26,7 @@ change_to(ThreadTuner *tuner, unsigned parts, bool is_setback)
 {
     tuner->parts = parts;
     if (is_setback) {
-        tuner->patience_ns = tuner->backoff_ns;
+        tuner->wait_ns = tuner->backoff_ns;
         tuner->backoff_ns *= 2;
     }
     return true;
@@ -40,7 +40,7 @@ thread_tuner_review(ThreadTuner *tuner, const WindowStats *stats)
 
     *sum = (WindowStats){sum->windows + stats->windows, sum->work + stats->work,
                          sum->elapsed_ns + stats->elapsed_ns, sum->busy_ns + stats->busy_ns};
-    tuner->patience_ns -= stats->elapsed_ns;
+    tuner->wait_ns -= stats->elapsed_ns;
     if (sum->windows == 0 ||
         sum->elapsed_ns <
             (parts == 1 ? LEAST_SERIAL_NS : MAX(LEAST_PARALLEL_NS, tuner->change_cost_ns)))
@@ -52,7 +52,7 @@ thread_tuner_review(ThreadTuner *tuner, const WindowStats *stats)
     *sum = (WindowStats){0};
     if (parts > 1 && speedup < LEAST_SPEEDUP)
         return change_to(tuner, MIN(parts / 2, worthwhile), true);
-    if (tuner->patience_ns > 0)
+    if (tuner->wait_ns > 0)
         return false;
     if (worthwhile > parts || 2 * worthwhile < parts)
         return change_to(tuner, worthwhile, false);
@@ -64,5 +64,5 @@ void
 thread_tuner_note_change(ThreadTuner *tuner, int64_t cost_ns)
 {
     tuner->change_cost_ns = cost_ns;
-    tuner->patience_ns = MAX(tuner->patience_ns, RUN_PER_CHANGE * cost_ns);
+    tuner->wait_ns = MAX(tuner->wait_ns, RUN_PER_CHANGE * cost_ns);
 }

@@ -20,7 +20,7 @@ typedef struct {
     unsigned most;
     unsigned parts;
     WindowStats sum;
-    int64_t patience_ns; /* how much more of the run must pass before the next try */
+    int64_t wait_ns; /* how much more of the run must pass before the next try */
     int64_t backoff_ns;
     int64_t change_cost_ns;
 } ThreadTuner;

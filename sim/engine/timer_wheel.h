@@ -2,7 +2,7 @@
  *
  * Most wake within a pause's length, and go into a ring of bins, each about a window long, at no
  * more cost than an append. The rest go into a heap. A node that mail wakes early leaves its entry
- * behind, which later puts it on the roster for nothing. */
+ * behind, which later puts it on the active list for nothing. */
 #pragma once
 
 #include "models/core/heap.h"
@@ -30,8 +30,9 @@ typedef struct {
 void timer_wheel_init(TimerWheel *wheel, uint32_t node_count, SimTime window);
 void timer_wheel_clear(TimerWheel *wheel);
 
-/* Takes a node off its roster. All that were due before `now` must have been woken. */
+/* Takes a node off its active list. All that were due before `now` must have been woken. */
 void timer_wheel_add(TimerWheel *wheel, Mailbox *mailbox, SimTime now);
 
-/* Puts those that are due before `until` on their rosters, with some that are due soon after. */
+/* Puts those that are due before `until` on their active lists, with some that are due soon after.
+ */
 void timer_wheel_wake(TimerWheel *wheel, Mailbox *mailboxes, SimTime until);

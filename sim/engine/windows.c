@@ -52,7 +52,8 @@ windows_of(const Network *network, uint64_t shuffle_seed)
     }
     windows.longest = MIN(windows.longest, 2 * windows.across);
 
-    /* Sides that gain little would only add meetings. Half of all shuffles do without them too. */
+    /* Sides that gain little would only add barriers. Half of all shuffled runs use one side too,
+     * so that both ways are tested. */
     if (2 * windows.longest < 3 * windows.across || (shuffle_seed != 0 && shuffle_seed % 2 == 0)) {
         memset(windows.side_of, 0, graph->node_count);
         windows.longest = windows.across = MIN(windows.longest, windows.across);

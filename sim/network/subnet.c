@@ -163,8 +163,8 @@ ask_for_path(const Network *network, PortId from, PortId to)
         return 0;
     if (manager == NULL)
         return lfts_dlid(network->subnet->plan, from, to);
-    from.node = picture_find(&manager->installed, graph_guid(graph, from.node));
-    to.node = picture_find(&manager->installed, graph_guid(graph, to.node));
+    from.node = subnet_view_find(&manager->installed, graph_guid(graph, from.node));
+    to.node = subnet_view_find(&manager->installed, graph_guid(graph, to.node));
     if (from.node == GRAPH_NONE || to.node == GRAPH_NONE ||
         graph_peer(manager->installed.graph, from).node == GRAPH_NONE ||
         graph_peer(manager->installed.graph, to).node == GRAPH_NONE)
@@ -285,10 +285,10 @@ subnet_may_help(const Network *network)
         return false;
     for (uint32_t i = 0; i < network->switch_count; i++) {
         const Agent *agent = network->nodes[network->switches[i]]->agent;
-        bool known = picture_find(&manager->installed, agent->config.guid) != GRAPH_NONE;
+        bool known = subnet_view_find(&manager->installed, agent->config.guid) != GRAPH_NONE;
         bool sweep_will_see =
             agent->state_changed && known && agent->changed_at >= manager->explored_at &&
-            manager->spoilt_sweeps == 0 && network->subnet->next_sweep < TIME_NEVER &&
+            manager->incomplete_in_a_row == 0 && network->subnet->next_sweep < TIME_NEVER &&
             manager->node->ports[manager->port].detail->up;
         if (agent->trap_alarm != 0 || sweep_will_see)
             return true;

@@ -173,7 +173,7 @@ first_pauses(const NodeRow *node)
     for (size_t i = 0; i < queues; i++)
         firsts[i] = TIME_NEVER;
     for (uint32_t i = 0; i < node->hold_count; i++) {
-        const Hold *hold = &node->holds[i];
+        const PauseEpisode *hold = &node->holds[i];
         SimTime *first = &firsts[queue_number(node, hold->port, hold->priority)];
         *first = MIN(*first, hold->first);
     }

@@ -18,7 +18,7 @@ write_phases(GString *out, const Focus *focus)
         PhaseRecord record = subnet_row_phase(subnet, i, focus->results->end);
 
         json_write_open(out, NULL, '[');
-        json_write_int(out, record.sweep);
+        json_write_int(out, record.subnet_sweep);
         json_write_text(out, subnet_sweep_cause_names[record.cause]);
         json_write_text(out, phase_names[record.phase]);
         json_write_time(out, record.start);

@@ -4,7 +4,7 @@
 #include "sim/network/path.h"
 
 typedef struct {
-    const Hold *hold;
+    const PauseEpisode *hold;
     PortId port;
     uint32_t episode;
 } Entry;
@@ -57,7 +57,7 @@ crossing(const Results *results, const Episode *episode)
 static void
 add_entry(Index *index, Entry *entry)
 {
-    const Hold *hold = entry->hold;
+    const PauseEpisode *hold = entry->hold;
     GArray *episodes = index->episodes;
     Episode *episode =
         episodes->len > 0 ? &g_array_index(episodes, Episode, episodes->len - 1) : NULL;
@@ -144,7 +144,7 @@ episodes_find(const Results *results)
     g_array_set_clear_func(index.episodes, episode_clear);
     for (uint32_t id = 0; id < results->graph->node_count; id++)
         for (uint32_t i = 0; i < results->nodes[id].hold_count; i++) {
-            const Hold *hold = &results->nodes[id].holds[i];
+            const PauseEpisode *hold = &results->nodes[id].holds[i];
             g_array_append_val(entries, ((Entry){hold, {id, hold->port}}));
         }
     g_array_sort(entries, compare_entries);

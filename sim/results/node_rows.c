@@ -101,8 +101,8 @@ node_row_collect(NodeRow *row, const Network *network, uint32_t id, SimTime now)
         .priorities = (uint8_t)priorities,
         .used_priorities = node->used_priorities,
         .journal = &node->journal,
-        .holds = node->holds.items,
-        .hold_count = node->holds.count,
+        .holds = node->episodes.items,
+        .hold_count = node->episodes.count,
         .pfc_heard = node->pfc_heard.items,
         .pfc_heard_count = node->pfc_heard.count,
     };
@@ -134,7 +134,7 @@ capture_row(const Network *network, PortId port)
 }
 
 static bool
-met_the_hop_limit(const Picture *picture)
+met_the_hop_limit(const SubnetView *picture)
 {
     for (uint32_t i = 0; i < picture->ports.count; i++) {
         const KnownPort *port = &picture->ports.items[i];
@@ -157,10 +157,10 @@ subnet_row(const Network *network)
         .refusal = manager->refusal,
         .has_manager = true,
         .is_sweeping = manager->phase != PHASE_IDLE,
-        .had_no_answer = manager->spoilt_sweeps > 0,
+        .had_no_answer = manager->incomplete_in_a_row > 0,
         .met_the_hop_limit = met_the_hop_limit(&manager->installed),
         .up_time = subnet->up_time,
-        .sweeps = manager->sweeps,
+        .sweeps = manager->subnet_sweeps,
         .traps = manager->traps,
         .phases = manager->records.items,
         .phase_count = manager->records.count,

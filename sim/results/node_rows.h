@@ -61,7 +61,7 @@ typedef struct {
     const uint8_t *lft;
     /* Histories. */
     const Journal *journal;
-    const Hold *holds;
+    const PauseEpisode *holds;
     const Event *pfc_heard; /* only if record_pfc_frames() asked for them */
     uint32_t hold_count;
     uint32_t pfc_heard_count;

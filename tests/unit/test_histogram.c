@@ -4,7 +4,7 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Histogram, histogram_clear)
 
 static void
-test_nearest_rank_rounds_up(void)
+test_a_percentile_position_rounds_up(void)
 {
     ASSERT_INT_EQUAL(percentile_position(5, 0), 1);
     ASSERT_INT_EQUAL(percentile_position(5, 40), 2);
@@ -42,6 +42,6 @@ test_merging_keeps_weights_and_exact_extremes(void)
     ASSERT_INT_EQUAL(histogram_percentile(&first, 91), 1000003);
 }
 
-TEST_SUITE(histogram, TEST(test_nearest_rank_rounds_up),
+TEST_SUITE(histogram, TEST(test_a_percentile_position_rounds_up),
            TEST(test_percentiles_are_within_a_thousandth_at_any_scale),
            TEST(test_merging_keeps_weights_and_exact_extremes));

@@ -10,7 +10,7 @@ static bool
 was_ever_paused(const Network *network)
 {
     for (uint32_t id = 0; id < network->node_count; id++)
-        if (network->nodes[id]->holds.count > 0)
+        if (network->nodes[id]->episodes.count > 0)
             return true;
     return false;
 }

@@ -9,7 +9,7 @@ write_subnet(const Results *results, Output *output)
     for (uint32_t i = 0; i < results->subnet->phase_count; i++) {
         PhaseRecord record = subnet_row_phase(results->subnet, i, results->end);
 
-        csv_count(output, record.sweep);
+        csv_count(output, record.subnet_sweep);
         csv_text(output, subnet_sweep_cause_names[record.cause]);
         csv_text(output, phase_names[record.phase]);
         csv_time(output, record.start);

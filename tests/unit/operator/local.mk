@@ -1,1 +1,3 @@
-tests_unit_hicain_unit_SOURCES += %D%/test_rules.c
+tests_unit_hicain_unit_SOURCES += \
+	%D%/test_inspection.c \
+	%D%/test_rules.c
