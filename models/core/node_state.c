@@ -24,6 +24,15 @@ packet_transfer(StateStream *stream, Packet *packet)
         packet->attachment = packet->of_old_tree = packet->old_flood = 0;
 }
 
+STATE_ASSERT_SIZE(HeapEntry, 16);
+
+/* The check for a stall looks for timers that will start work. */
+static void
+timer_transfer(StateStream *stream, HeapEntry *timer)
+{
+    state_fields(stream, timer->time, timer->tag);
+}
+
 STATE_ASSERT_SIZE(Event, 24);
 
 static void
@@ -210,6 +219,8 @@ common_transfer(StateStream *stream, Node *node)
 
     state_fields(stream, node->pausing_count, node->used_priorities, node->last_activity,
                  node->sample_at, node->journal.left_out);
+    state_vector(stream, &node->agenda.timers, timer_transfer);
+    node->agenda.timer_at = heap_first_time(&node->agenda.timers);
     slots_transfer(stream, node);
     state_vector(stream, &node->episodes, episode_transfer);
     mailbox_recall_far(mailbox, TIME_NEVER);

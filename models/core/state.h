@@ -7,7 +7,7 @@
  *
  * Every process builds the same network and carries out the same commands, so settings are never
  * sent. A copy is looked at, and commands may change it, but it never runs. So what only running
- * needs is not sent either: agendas, random streams, schedulers and attachments. */
+ * needs is not sent either: ports' wakes, random streams, schedulers and attachments. */
 #pragma once
 
 #include "models/core/vector.h"
