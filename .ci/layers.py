@@ -23,6 +23,12 @@ LAYERS = """
     sim/diagnose sim/web/ui sim/report sim/study sim/live sim/web sim/cmd
 """.split()
 
+# These see a run only as rows, apart from the files that collect the rows and the one that serves
+# `check`, which has no run.
+ROW_LAYERS = {"sim/results", "sim/diagnose", "sim/report"}
+MAY_READ_NODES = {"sim/results/flow_rows.c", "sim/results/node_rows.c", "sim/diagnose/fabric.c"}
+NODE_STATE = re.compile(r"\bnetwork_(port|queue|switch|host)\b|network->nodes|\bqp_table\b")
+
 
 class Include(NamedTuple):
     source: PurePosixPath
@@ -70,12 +76,21 @@ def cycles(includes: list[Include]) -> Iterator[str]:
         yield f"a cycle of folders, {' -> '.join(map(str, folders))}:{''.join(evidence)}"
 
 
+def looks_inside_nodes(root: Path, source: PurePosixPath) -> Iterator[str]:
+    if layer_of(source) not in ROW_LAYERS or str(source) in MAY_READ_NODES:
+        return
+    for number, line in enumerate((root / source).read_text(encoding="utf-8").splitlines(), 1):
+        if found := NODE_STATE.search(line):
+            yield f"{source}:{number}: {found[0]} reads live state; add what you need to a row"
+
+
 def complaints(root: Path) -> Iterator[str]:
     allowed_includes = []
     for source in sources_in(root):
         if layer_of(source) not in LAYERS:
             yield f"{source}: add its folder to LAYERS in .ci/layers.py"
             continue
+        yield from looks_inside_nodes(root, source)
         allowed = LAYERS[: LAYERS.index(layer_of(source)) + 1]
         for include in includes_of(root, source):
             if layer_of(include.header) in allowed:

@@ -233,7 +233,8 @@ find_among(Search *search, SimTime now, bool unwatched_only)
 {
     Deadlock *deadlock = NULL;
 
-    /* The first pass also learns which other priorities are worth one. */
+    /* The first pass also learns which other priorities are paused, and so need a pass of their
+     * own. */
     for (unsigned left = search->network->scenario->usual_port->lossless != 0
                              ? search->network->scenario->usual_port->lossless
                              : 1U,

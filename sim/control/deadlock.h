@@ -6,7 +6,7 @@
 
 #include "sim/network/network.h"
 
-/* How often a run looks. */
+/* How often a run looks for a deadlock. */
 #define DEADLOCK_PERIOD US(100)
 
 typedef struct {
@@ -22,7 +22,8 @@ typedef struct {
 Deadlock *deadlock_find(const Network *network, SimTime now);
 void deadlock_free(Deadlock *deadlock);
 
-/* False if deadlock_find() would find none, told from which ports keep their peers paused alone. */
+/* A cheap test that reads only which ports keep their peers paused. If it is false, deadlock_find()
+ * would find nothing. */
 bool deadlock_is_suspected(const Network *network);
 
 /* Whether any switch keeps a neighbour paused. */

@@ -49,7 +49,7 @@ driver_next_action(const Driver *driver)
 }
 
 SimTime
-driver_next_sweep(const Driver *driver)
+driver_next_subnet_sweep(const Driver *driver)
 {
     const Subnet *subnet = driver->run->network->subnet;
     return subnet != NULL ? subnet->next_sweep : TIME_NEVER;
@@ -65,7 +65,7 @@ SimTime
 driver_next_stop(const Driver *driver)
 {
     const SimTime times[] = {driver_next_action(driver), network_next_reroute(driver->run->network),
-                             next_observation(driver->run), driver_next_sweep(driver)};
+                             next_observation(driver->run), driver_next_subnet_sweep(driver)};
     SimTime next = driver->limit;
 
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
@@ -83,7 +83,7 @@ driver_perform(Driver *driver, const Action *action, GError **error)
     return action_run(action, run->network, error);
 }
 
-/* The first that does not fit is the end of them, so that those kept have no gaps. */
+/* Once one reply does not fit, no later one is kept, so that the list has no gaps. */
 static void
 keep_reply(Driver *driver, const Action *action, json_t *reply)
 {
@@ -125,7 +125,8 @@ perform_planned(Driver *driver, const Action *action)
     }
 }
 
-/* Once an instant is enough, as the leader does the same commands to its copies. */
+/* One gathering serves a whole instant, as the first process applies each command to its copies
+ * too. */
 static void
 gather_once(const Driver *driver, bool *gathered)
 {

@@ -1,6 +1,6 @@
-/* What every way of running shares: the engine, and the times at which all nodes stop for something
- * that spans them. Those times follow from the scenario, so nothing depends on how time is cut into
- * windows. */
+/* What a batch run and a live one share: the engine, and the times at which all nodes stop for a
+ * command, a reading or a rerouting. Those times follow from the scenario, so nothing depends on
+ * how time is cut into windows. */
 #pragma once
 
 #include "sim/control/action.h"
@@ -19,15 +19,16 @@ typedef struct {
 /* Brings an InfiniBand subnet up first. */
 void driver_begin(Driver *driver, Run *run, const EngineOptions *options);
 
-/* Closes the accounts of a run that has its outcome and its end. */
+/* Call it once the run has its outcome and its end. Brings every node's counters and recordings up
+ * to that time. */
 void driver_finish(Driver *driver);
 
 /* NULL beyond the last. */
 const Action *driver_action(const Driver *driver, unsigned index);
 SimTime driver_next_action(const Driver *driver);
-SimTime driver_next_sweep(const Driver *driver);
+SimTime driver_next_subnet_sweep(const Driver *driver);
 
-/* The next command, rerouting, reading or sweep, or else the limit. */
+/* The next command, rerouting, reading or subnet sweep, or else the limit. */
 SimTime driver_next_stop(const Driver *driver);
 
 /* Takes the readings, and does the commands and the rerouting, that are due. */

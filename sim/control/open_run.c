@@ -57,7 +57,7 @@ act(OpenRun *open, SimTime now)
         g_array_remove_index(open->endings, 0);
     }
     driver_act(driver, now);
-    if (now == driver_next_sweep(driver)) {
+    if (now == driver_next_subnet_sweep(driver)) {
         network->subnet->next_sweep = now + network->scenario->subnet.sweep_interval;
         subnet_sweep(network, now);
     }

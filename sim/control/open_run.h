@@ -16,7 +16,7 @@ typedef struct {
 void open_run_begin(OpenRun *open, Run *run);
 void open_run_end(OpenRun *open, bool interrupted);
 
-/* All that was due before this has run, as have the commands of this instant. */
+/* The present time. All that was due before it has run, as have the commands of this instant. */
 static inline SimTime
 open_run_now(const OpenRun *open)
 {
@@ -29,7 +29,7 @@ open_run_is_over(const OpenRun *open)
     return open_run_now(open) == open->driver.limit;
 }
 
-/* Nothing happens before this, unless from outside. */
+/* The time of the next event or stop, unless something comes from outside first. */
 SimTime open_run_next(const OpenRun *open);
 
 /* Goes on towards `until`, for about `budget` of the engine's work at most. */

@@ -256,7 +256,7 @@ command_port_status(const Call *call, GError **error G_GNUC_UNUSED)
         return true;
     }
 
-    /* These rows are JSON values already, and need not go by way of text. */
+    /* These rows are JSON values already, so they are added as they are. */
     json_t *ports = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(ports, describe_row(&rows[i]));

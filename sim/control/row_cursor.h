@@ -11,7 +11,7 @@ struct RowCursor {
     /* Appends the next row as JSON, and is called exactly `count` times. The network may have run
      * on since the last call. */
     void (*write_row)(void *rows, size_t index, GString *text);
-    GDestroyNotify free_rows;
+    GDestroyNotify free_rows; /* called once on `rows`, whether or not all were written */
     void *rows;
     size_t count;
     size_t written;

@@ -85,7 +85,7 @@ look_for_deadlock(ClosedRun *closed, SimTime now)
     return gather_agree(engine, final);
 }
 
-/* While nothing is paused or due, there is nothing to find. */
+/* While no port is paused, no deadlock can form before the next event or command. */
 static SimTime
 next_deadlock_check(const Driver *driver, SimTime now)
 {
@@ -155,9 +155,9 @@ is_done(const Driver *driver)
     return !gather_most(&driver->engine, has_work);
 }
 
-/* Sweeps must not keep alive a run that has nothing else to do. */
+/* Subnet sweeps must not keep alive a run that has nothing else to do. */
 static void
-sweep(Driver *driver, SimTime now)
+start_subnet_sweep(Driver *driver, SimTime now)
 {
     Network *network = driver->run->network;
 
@@ -167,7 +167,7 @@ sweep(Driver *driver, SimTime now)
         subnet_sweep(network, now);
 }
 
-/* Leaves the end's time in the run. */
+/* Runs until there is an outcome, and sets `run->end`. */
 static Outcome
 drive(ClosedRun *closed, const RunOptions *options)
 {
@@ -197,8 +197,8 @@ drive(ClosedRun *closed, const RunOptions *options)
                        : OUTCOME_STALLED;
         if (now == driver->limit)
             return OUTCOME_TIME_LIMIT;
-        if (now == driver_next_sweep(driver))
-            sweep(driver, now);
+        if (now == driver_next_subnet_sweep(driver))
+            start_subnet_sweep(driver, now);
         if (now == closed->deadlock_check)
             closed->deadlock_check = next_deadlock_check(driver, now);
     }

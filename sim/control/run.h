@@ -26,7 +26,9 @@ typedef struct Run Run;
 
 typedef struct {
     EngineOptions engine;
-    /* Called every so often; returning false interrupts the run. May be NULL. */
+    /* Called after every so much work, with all nodes stopped at `now`. Those times differ from run
+     * to run, so it must change nothing. Returning false interrupts the run; under MPI only the
+     * first process's answer counts. May be NULL. */
     bool (*on_progress)(const Run *run, SimTime now, void *data);
     void *data;
 } RunOptions;

@@ -134,8 +134,10 @@ chance_of_passing(const Network *network, uint32_t index, uint32_t packets)
     for (uint32_t i = 0; i < path.count; i++)
         each *= 1 - network_port(network, path.items[i])->detail->loss;
     g_free(path.items);
-    for (; packets > 0; packets /= 2, each *= each)
+    for (; packets > 0; packets /= 2) {
         all *= packets % 2 != 0 ? each : 1;
+        each *= each;
+    }
     return all;
 }
 

@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* What has to be true of a run for some setting to matter. A setting also matters if its default
- * would have: a high kmin is why nothing was marked. EITHER means the one or the other. */
+ * would have: a high kmin is why nothing was marked. An EITHER condition holds if it does for the
+ * value that was set or for the default. */
 typedef enum {
     BRIDGES,
     FLOWLETS,

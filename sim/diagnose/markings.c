@@ -91,7 +91,7 @@ label_of(const Walk *walk, PortId id)
     return label;
 }
 
-/* What the port goes by. */
+/* The field by which the port sorts the frame, in words. */
 static Formatted
 marking_at(const Walk *walk, PortId id, const Packet *packet)
 {

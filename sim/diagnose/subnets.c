@@ -79,7 +79,7 @@ find_subnets(const Results *results, GPtrArray *findings)
 }
 
 static void
-describe_sweeps(const SubnetRow *subnet, uint32_t first, uint32_t end, GString *text)
+describe_phases(const SubnetRow *subnet, uint32_t first, uint32_t end, GString *text)
 {
     SimTime times[PHASE_IDLE] = {0};
     uint64_t smps[PHASE_IDLE] = {0};
@@ -150,7 +150,7 @@ find_management(const Results *results, GPtrArray *findings)
                   "A directed route has at most %d hops, so the manager never found "
                   "what lies further away.",
                   SMP_MAX_HOPS);
-    describe_sweeps(subnet, 0, subnet->bring_up_phases, text);
+    describe_phases(subnet, 0, subnet->bring_up_phases, text);
     notes_add(findings, "The subnet %s in %s, before time 0: %s.",
               came_up(subnet) ? "came up" : "failed to come up", ABOUT(UNIT_TIME, subnet->up_time),
               text->str);
@@ -160,7 +160,7 @@ find_management(const Results *results, GPtrArray *findings)
     uint32_t later = subnet->phases[subnet->phase_count - 1].subnet_sweep + 1 -
                      subnet->phases[subnet->bring_up_phases].subnet_sweep;
     g_string_truncate(text, 0);
-    describe_sweeps(subnet, subnet->bring_up_phases, subnet->phase_count, text);
+    describe_phases(subnet, subnet->bring_up_phases, subnet->phase_count, text);
     notes_add(findings,
               "The manager heard %" G_GUINT64_FORMAT " trap%s and made %u more sweep%s: %s.",
               subnet->traps, notes_plural(subnet->traps), later, notes_plural(later), text->str);

@@ -24,7 +24,7 @@ gather_leads(const Engine *engine)
 static inline bool
 gather_runs_here(const Engine *engine, uint32_t node)
 {
-    return !engine->spans_processes || engine->split->part_of[node] == processes_own();
+    return !engine->spans_processes || split_runs_here(engine->split, engine->split->part_of[node]);
 }
 
 static inline int64_t

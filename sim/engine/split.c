@@ -28,12 +28,6 @@ point_ports(Network *network, uint32_t id)
             port->peer = mailbox_toward(&mailboxes[id], &mailboxes[port->peer->node]);
 }
 
-static bool
-runs_here(const Split *split, unsigned part)
-{
-    return split->pool != NULL || part == processes_own();
-}
-
 Split *
 split_new(const PartShared *setting, uint16_t *part_of, unsigned count, ThreadPool *pool)
 {
@@ -55,7 +49,7 @@ split_new(const PartShared *setting, uint16_t *part_of, unsigned count, ThreadPo
         part_adopt(part, id, &part->proxies);
     }
     for (uint32_t id = 0; id < network->node_count; id++)
-        if (runs_here(split, part_of[id]))
+        if (split_runs_here(split, part_of[id]))
             point_ports(network, id);
     return split;
 }
@@ -85,8 +79,8 @@ split_next(const Split *split)
     SimTime next = TIME_NEVER;
 
     for (unsigned i = 0; i < split->count; i++) {
-        SimTime own =
-            runs_here(split, i) ? next_due_first(part_next_due(&split->parts[i])) : TIME_NEVER;
+        SimTime own = split_runs_here(split, i) ? next_due_first(part_next_due(&split->parts[i]))
+                                                : TIME_NEVER;
         next = MIN(next, own);
     }
     return split->pool != NULL ? next : processes_least(next);

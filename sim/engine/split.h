@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/engine/mail_batch.h"
+#include "sim/engine/processes.h"
 #include "sim/engine/thread_pool.h"
 #include "sim/engine/thread_tuner.h"
 
@@ -27,3 +28,10 @@ SimTime split_next(const Split *split);
 
 /* Runs windows up to `until`, or for about `budget` of work. Returns how far it got. */
 SimTime split_run(Split *split, SimTime until, uint64_t budget, WindowStats *stats);
+
+/* Whether this process runs the part. */
+static inline bool
+split_runs_here(const Split *split, unsigned part)
+{
+    return split->pool != NULL || part == processes_own();
+}

@@ -25,6 +25,7 @@ adapters_rules(Network *network, PortId port)
 
     if (own->detail->rules == NULL) {
         own->detail->rules = rule_table_new();
+        network->has_rule_tables = true;
         inspection_follow_table(network, port);
         follow_ddp(network, port);
     }
@@ -225,7 +226,7 @@ restart_congestion_control(Network *network, Host *host, uint32_t index, SimTime
 
 /* These are the same for all of a host's devices. */
 static void
-take_host_settings(Network *network, Host *host, const Firmware *firmware)
+apply_host_settings(Network *network, Host *host, const Firmware *firmware)
 {
     host->config = firmware->settings->config;
     for (Port *port = host->node.ports; port < host->node.ports + host->node.port_count; port++) {
@@ -246,7 +247,7 @@ adapters_install(Network *network, uint32_t host, const Device *devices, SimTime
 
     for (uint32_t i = 0; i < inventory->devices.count; i++) {
         if (g_strcmp0(devices[i].firmware.sum, inventory->devices.items[i].firmware.sum) != 0)
-            take_host_settings(network, node, &devices[i].firmware);
+            apply_host_settings(network, node, &devices[i].firmware);
         inventory->devices.items[i] = devices[i];
     }
     for (PortId port = {host, 0}; port.port < node->node.port_count; port.port++)

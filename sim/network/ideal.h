@@ -6,9 +6,9 @@
 
 #include "sim/network/path.h"
 
-/* Keeps what it needs of a connection's first path, which is overwritten. Returns the round trip of
- * a full packet. */
-SimTime ideal_note_path(Network *network, uint32_t connection, Path *path, bool arrives);
+/* Keeps what it needs of that connection's first path, which is overwritten. Returns the round trip
+ * of a full packet. */
+SimTime ideal_note_path(Network *network, uint32_t index, Path *path, bool arrives);
 
 /* On the paths that it had as the run began; 0 if static routes lead it astray. `bytes` has the
  * payload of each of its messages. */

@@ -31,6 +31,7 @@ struct Network {
     uint32_t switch_count;
     NodeIds active;                  /* while no engine has the nodes */
     bool inspects;                   /* some port has a map or flow rules */
+    bool has_rule_tables;            /* at any port */
     Routes *routes;                  /* on InfiniBand they only tell who can reach whom */
     struct Subnet *subnet;           /* NULL on Ethernet */
     bool *bridged;                   /* by node */
@@ -79,7 +80,8 @@ void network_assume_started(Network *network, SimTime time);
 /* Puts all nodes on its own roster again, from those of an engine's parts. */
 void network_recall_nodes(Network *network);
 
-/* Every change from outside starts with this, which also has the node run afterwards. */
+/* Call it before changing a node from outside. It has the node sampled first, and makes it due at
+ * `now`. */
 Node *network_open(Network *network, uint32_t node, SimTime now);
 
 /* Whether a command keeps the link down. */

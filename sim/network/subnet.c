@@ -15,15 +15,15 @@ timeout_of(const Network *network)
     const SubnetConfig *config = &scenario->subnet;
     SimTime hop = 0;
 
-    if (config->sweeps.timeout != SETTING_AUTO)
-        return config->sweeps.timeout;
+    if (config->manager_config.timeout != SETTING_AUTO)
+        return config->manager_config.timeout;
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         const Port *port = network_port(network, id);
         hop = MAX(hop, port->delay + time_of_bytes(port->byte_time, scenario->largest_frame_bytes +
                                                                         SMP_PACKET_BYTES));
     }
     return MAX(MS(1), 2 * (MIN(SMP_MAX_HOPS, network->switch_count + 1) * hop +
-                           config->sweeps.window * config->agent_time));
+                           config->manager_config.window * config->agent_time));
 }
 
 /* A lane whose buffer is smaller than a packet would never have the credit to send it. */
@@ -69,7 +69,7 @@ subnet_build(Network *network, GError **error)
         return false;
     if (config->dump != NULL)
         return (subnet->plan = lfts_read(graph, config->dump, error)) != NULL;
-    subnet->plan = lfts_compute(graph, (RoutingEngine)config->sweeps.engine, NULL, error);
+    subnet->plan = lfts_compute(graph, (RoutingEngine)config->manager_config.engine, NULL, error);
     return subnet->plan != NULL ||
            error_locate(error, doc_get(network->scenario->top.subnet, "routing")->place);
 }
@@ -108,7 +108,8 @@ install(Network *network, const Lfts *lfts, SimTime now)
     }
 }
 
-/* Nothing is left in any agenda or on any wire, so only memories of the past need changing. */
+/* Nothing is left in any agenda or on any wire, so only stored times of past events need changing.
+ */
 static void
 restart_clock(Network *network)
 {
@@ -130,16 +131,16 @@ run_manager(Network *network, NetworkRunner *run, const void *data)
 {
     const SubnetConfig *config = &network->scenario->subnet;
     Subnet *subnet = network->subnet;
-    ManagerConfig sweeps = config->sweeps;
+    ManagerConfig settings = config->manager_config;
     g_autofree SimTime *sample_at = g_new0(SimTime, network->node_count);
 
     for (uint32_t id = 0; id < network->node_count; id++) {
         sample_at[id] = network->nodes[id]->sample_at;
         network->nodes[id]->sample_at = TIME_NEVER;
     }
-    sweeps.timeout = timeout_of(network);
+    settings.timeout = timeout_of(network);
     subnet->manager = manager_new(network_open(network, config->manager_port.node, 0),
-                                  config->manager_port.port, &sweeps);
+                                  config->manager_port.port, &settings);
     run(network, data);
 
     subnet->bring_up_records = subnet->manager->records.count;
@@ -172,7 +173,8 @@ ask_for_path(const Network *network, PortId from, PortId to)
     return lfts_dlid(manager->installed.lfts, from, to);
 }
 
-/* Whether the tables lead from one port to the other. */
+/* Gives the connection the LIDs of these ports, and returns whether the tables lead from one to the
+ * other. */
 static bool
 try_ports(Network *network, Connection *connection, PortId from, PortId to, Path *path)
 {
@@ -222,7 +224,8 @@ subnet_bring_up(Network *network, NetworkRunner *run, const void *data)
     for (uint32_t i = 0; i < network->workload.connections.count; i++)
         address(network, i, &path);
     g_free(path.items);
-    /* It has passed once, and now only measures the paths again. */
+    /* The survey cannot fail, as it passed when the network was built; it now measures the real
+     * paths. */
     paths_survey(network, NULL);
     network_start_hosts(network);
 }
@@ -260,7 +263,8 @@ subnet_reroute(Network *network, SimTime now)
     }
 
     g_autoptr(Graph) live = live_part(network);
-    Lfts *lfts = lfts_compute(live, (RoutingEngine)config->sweeps.engine, subnet->plan, &error);
+    Lfts *lfts =
+        lfts_compute(live, (RoutingEngine)config->manager_config.engine, subnet->plan, &error);
     if (lfts != NULL) {
         install(network, lfts, now);
         lfts_free(lfts);

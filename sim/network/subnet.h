@@ -31,5 +31,5 @@ void subnet_bring_up(Network *network, NetworkRunner *run, const void *data);
 void subnet_reroute(Network *network, SimTime now);
 void subnet_sweep(Network *network, SimTime now);
 
-/* Whether the manager is at work, or a later sweep will find something. */
+/* Whether the manager is at work, or a later subnet sweep will find something. */
 bool subnet_may_help(const Network *network);

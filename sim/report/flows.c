@@ -150,7 +150,7 @@ write_route(GString *out, Pairs *pairs, SimTime from, const PortId *ports, uint3
 }
 
 static bool
-take_same_ports(const Trails *trails, const Trail *a, const Trail *b)
+have_same_ports(const Trails *trails, const Trail *a, const Trail *b)
 {
     return a->port_count == b->port_count &&
            memcmp(&trails->ports.items[a->first_port], &trails->ports.items[b->first_port],
@@ -176,7 +176,7 @@ histories_of(const Pairs *pairs)
         History *own = &histories[pairs->place[trail->connection] - 1];
         if (own->count == 0 ||
             (own->count < MOST_ROUTES_OF_A_PAIR &&
-             !take_same_ports(trails, trail, &trails->trails.items[own->trails[own->count - 1]])))
+             !have_same_ports(trails, trail, &trails->trails.items[own->trails[own->count - 1]])))
             own->trails[own->count++] = i;
     }
     return histories;

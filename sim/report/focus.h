@@ -26,9 +26,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Focus, focus_clear)
 int32_t focus_port(const Focus *focus, PortId port);
 
 static inline PortId
-focus_hot_port(const Focus *focus, uint32_t rank)
+focus_hot_port(const Focus *focus, uint32_t place)
 {
-    uint32_t id = focus->ports.items[rank].id;
+    uint32_t id = focus->ports.items[place].id;
     return focus->graph->links[id / 2].ends[id % 2];
 }
 

@@ -4,7 +4,8 @@
 #include "sim/document/json_writer.h"
 #include "sim/report/focus.h"
 
-/* Each adds its keys to the object that is open. */
+/* Each is called once, adds its keys to the object that is open, and leaves that open. Files are
+ * being written on other threads meanwhile, so it only reads the results. */
 typedef void ReportPart(GString *out, const Focus *focus);
 
 /* Of the overview. */

@@ -117,7 +117,7 @@ interval_within(QueueSamples own, SimTime interval, uint32_t allowance)
     return interval;
 }
 
-/* What is there at all stays above 0. */
+/* A share above 0 never rounds to 0. */
 static int64_t
 parts_of(double share)
 {

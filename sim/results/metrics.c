@@ -45,7 +45,7 @@ enum {
     ALGBW,
     BUSBW,
     BRING_UP,
-    SWEEPS,
+    SUBNET_SWEEPS,
     TRAPS,
 };
 
@@ -119,7 +119,7 @@ read_subnet(const MetricInput *input, unsigned which)
         return 0;
     if (which == BRING_UP)
         return (double)subnet->up_time;
-    return (double)(which == SWEEPS ? subnet->sweeps : subnet->traps);
+    return (double)(which == SUBNET_SWEEPS ? subnet->sweeps : subnet->traps);
 }
 
 /* An item with no port stands for the whole network. */
@@ -204,7 +204,7 @@ static const Metric run_metrics[] = {
     {"bring_up_time", SHAPE_VALUE, UNIT_TIME, "What the subnet manager took before time 0.",
      read_subnet, BRING_UP},
     {"sweeps", SHAPE_COUNTER, UNIT_COUNT, "Sweeps that it finished, the first included.",
-     read_subnet, SWEEPS},
+     read_subnet, SUBNET_SWEEPS},
     {"traps", SHAPE_COUNTER, UNIT_COUNT, "Traps that it heard.", read_subnet, TRAPS},
     {NULL},
 };

@@ -8,7 +8,8 @@
 #include <math.h>
 
 enum {
-    MOST_SWEEP_MEASURES = 8 /* that are reckoned with beside the scenario's own terms */
+    /* Room for terms that are not the scenario's own: a study's, and a sweep's measures. */
+    OTHER_TERMS = 8
 };
 
 struct Reading {
@@ -41,7 +42,7 @@ Readings *
 readings_new(Network *network, Results *results)
 {
     const Scenario *scenario = results->scenario;
-    uint64_t terms = 2 * (uint64_t)doc_length(scenario->top.expect) + MOST_SWEEP_MEASURES;
+    uint64_t terms = 2 * (uint64_t)doc_length(scenario->top.expect) + OTHER_TERMS;
     Readings *readings = g_new(Readings, 1);
 
     *readings = (Readings){

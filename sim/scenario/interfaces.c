@@ -64,7 +64,7 @@ inventory_check_interface(const Scenario *scenario, uint32_t host, const char *n
                    scenario_node_name(scenario, host), name, hint);
 }
 
-/* Counts round again if the host has too few. */
+/* Wraps around if the host has too few. */
 static uint32_t
 cabled_port(const GraphNode *node, unsigned ordinal)
 {

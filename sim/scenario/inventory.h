@@ -73,7 +73,8 @@ extern const Setting device_keys[];
 /* Adds what `host`, or an override, gives to these hosts (uint32_t). */
 bool inventory_read(Scenario *scenario, Doc *map, const GArray *hosts, GError **error);
 
-/* Its parts, in interfaces.c. The host is the `ordinal`th that the value is for. */
+/* Parts of that, in interfaces.c. `ordinal` is the place of the host among those that the value
+ * applies to. */
 bool inventory_add_interfaces(Scenario *scenario, Doc *list, const char *pod, uint32_t host,
                               uint32_t ordinal, GError **error);
 bool inventory_add_lnet(Scenario *scenario, Doc *path, const GArray *hosts, GError **error);

@@ -21,7 +21,7 @@ typedef struct {
     const Doc *location;
 } PackageSite;
 
-/* The text of the result is NULL if the package is none. */
+/* Reads the package, or the local copy that the entry names for it. */
 const Source *package_get(Scenario *scenario, PackageSite site, GError **error);
 
 /* Its SHA-1, as text that belongs to `owner`. */

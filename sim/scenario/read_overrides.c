@@ -114,7 +114,7 @@ check_sections(const Override *override, const bool *kinds, GError **error)
     return true;
 }
 
-/* No key may go unused because of what was selected. */
+/* Refuses a key that applies to none of the selected nodes or ports. */
 static bool
 check_targets(const Scenario *scenario, const Override *override, GError **error)
 {

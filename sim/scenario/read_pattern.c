@@ -172,7 +172,8 @@ draw(TrafficEntry *entry, const PatternOps *ops, const Pattern *pattern, GError 
     return added;
 }
 
-/* By name and not by place, so that adding an entry leaves the others' draws as they were. */
+/* Seeded by the entry's name and not by its place, so that adding an entry leaves the others' draws
+ * as they were. */
 static uint64_t
 seed_of(const TrafficEntry *entry)
 {

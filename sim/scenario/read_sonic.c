@@ -1,7 +1,7 @@
 /* The keys `sonic` and `sonic_ports`, under `switch` and in overrides. */
 #include "sim/scenario/readers.h"
 
-/* What was last said for one switch. */
+/* The latest values of these keys for one switch. */
 typedef struct {
     Sonic *sonic;
     Doc *own_keys; /* the `switch` section, if it has files and so has not been read yet */

@@ -178,7 +178,7 @@ compare_actions(const void *a, const void *b)
     const Action *second = b;
     if (first->time != second->time)
         return first->time < second->time ? -1 : 1;
-    /* What ends at an instant makes way for what begins then. */
+    /* At one instant, commands end before others begin. */
     if (first->ends != second->ends)
         return first->ends ? -1 : 1;
     return first->order < second->order ? -1 : 1;

@@ -74,7 +74,7 @@ typedef struct {
 
 typedef struct {
     const char *manager;
-    ManagerConfig sweeps;
+    ManagerConfig manager_config;
     SimTime sweep_interval;
     SimTime agent_time;
     bool traps;
@@ -160,7 +160,7 @@ typedef struct Scenario {
     GHashTable *shared;
 } Scenario;
 
-/* Comes before all else, as the keys of a newer version would only draw misleading complaints. */
+/* Call it first, as the keys of a newer version would only draw misleading complaints. */
 bool scenario_check_version(const Doc *root, GError **error);
 
 /* Takes over the document. */
@@ -183,7 +183,8 @@ scenario_keep(Scenario *scenario, const char *text)
 const Source *scenario_input(Scenario *scenario, Doc *path, GError **error);
 const Source *scenario_use_input(Scenario *scenario, const Input *input);
 
-/* Makes room for the frames of such a connection. False if they are beyond the limit. */
+/* Raises `largest_frame_bytes` to fit the frames of such a connection. False if they are beyond the
+ * limit. */
 bool scenario_admit_frames(Scenario *scenario, const FlowProfile *profile);
 
 void scenario_note(Scenario *scenario, const char *format, ...) G_GNUC_PRINTF(2, 3);

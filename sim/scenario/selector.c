@@ -92,11 +92,11 @@ split_number(const char *text, size_t *stem, guint64 *number)
 
 bool
 selector_each_name(const char *text, Place place,
-                   bool (*take)(const char *name, Place place, void *data, GError **error),
+                   bool (*visit)(const char *name, Place place, void *data, GError **error),
                    void *data, GError **error)
 {
     if (strstr(text, "..") == NULL)
-        return take(text, place, data, error);
+        return visit(text, place, data, error);
 
     g_auto(GStrv) ends = g_strsplit(text, "..", 2);
     size_t stems[2];
@@ -115,7 +115,7 @@ selector_each_name(const char *text, Place place,
     for (guint64 number = first;; number += first < last ? 1 : -1) {
         g_autofree char *name =
             g_strdup_printf("%.*s%0*u", (int)stems[0], ends[0], width, (unsigned)number);
-        if (!take(name, place, data, error))
+        if (!visit(name, place, data, error))
             return false;
         if (number == last)
             return true;

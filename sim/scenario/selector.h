@@ -21,7 +21,9 @@ GArray *selector_read_hosts(const Graph *graph, Doc *selector, GError **error);
 uint32_t selector_find_node(const Graph *graph, const char *name, Place place, GError **error);
 bool selector_check_port(const Graph *graph, PortId port, Place place, GError **error);
 
-/* Calls `take` with each name of a range such as h1..h8, or with the text itself if it is none. */
+/* Calls `visit` with each name of a range such as h1..h8 in order, or once with the text itself if
+ * it is no range. The name lasts only during the call. If `visit` sets the error and returns false,
+ * so does this, at once. */
 bool selector_each_name(const char *text, Place place,
-                        bool (*take)(const char *name, Place place, void *data, GError **error),
+                        bool (*visit)(const char *name, Place place, void *data, GError **error),
                         void *data, GError **error);

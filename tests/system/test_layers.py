@@ -47,3 +47,11 @@ def test_a_cycle_of_subfolders_fails_with_each_of_its_steps(check_layers):
 def test_a_folder_with_no_place_in_the_order_fails(check_layers):
     status, complaints = check_layers({"sim/new/a.c": "topo/b.h"})
     assert (status, "add its folder to LAYERS" in complaints) == (1, True)
+
+
+@pytest.mark.parametrize(("name", "status"), [("node_rows.c", 0), ("tables.c", 1)])
+def test_only_the_collectors_of_rows_read_nodes(check_layers, tmp_path, name, status):
+    (tmp_path / "sim/results").mkdir(parents=True)
+    (tmp_path / "sim/results" / name).write_text("Port *port = network_port(network, id);\n")
+    found, complaints = check_layers({})
+    assert (found, complaints.count("reads live state")) == (status, status)

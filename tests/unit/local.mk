@@ -41,6 +41,7 @@ tests_unit_hicain_unit_SOURCES = \
 	%D%/test_psn_set.c \
 	%D%/test_random.c \
 	%D%/test_routes.c \
+	%D%/test_run.c \
 	%D%/test_scanner.c \
 	%D%/test_sizes.c \
 	%D%/test_smp.c \

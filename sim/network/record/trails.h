@@ -1,7 +1,8 @@
 /* The ports that each connection's data took, and when, for explaining pauses afterwards.
  *
- * Paths change only when links or routes do, so they are read from the tables as each such epoch
- * ends: if connections are many, only once anything has been paused. That costs nothing per packet.
+ * An epoch is a time in which no link or route changes. Paths are read from the tables as each
+ * epoch ends, which costs nothing per packet. If connections are many, that begins only once some
+ * port has been paused.
  */
 #pragma once
 

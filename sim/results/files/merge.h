@@ -6,8 +6,11 @@
 
 #include <stdbool.h>
 
-/* The time of a list's item, or TIME_NEVER past its end. */
+/* The time of a list's item, or TIME_NEVER for the index just past its last. It may be asked for
+ * the same item more than once. */
 typedef SimTime MergeTime(const void *data, uint32_t list, uint32_t index);
+
+/* Called once for each item, in the merged order. */
 typedef void MergeVisit(const void *data, uint32_t list, uint32_t index, void *output);
 
 static inline void

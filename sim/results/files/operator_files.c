@@ -5,10 +5,7 @@
 static bool
 has_rules(const Results *results)
 {
-    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
-        if (results_port(results, port)->rules != NULL)
-            return true;
-    return false;
+    return results->network->has_rule_tables;
 }
 
 static void

@@ -6,6 +6,8 @@
 typedef struct {
     const char *name;
     Writer *write;
+    /* Whether the run has this file. It is also asked before the run, when no rows have been
+     * collected. Never NULL. */
     bool (*is_wanted)(const Results *results);
 } OperatorFile;
 

@@ -20,7 +20,9 @@ typedef struct {
     const char *manifest;
     const char *journal; /* lists the old files and the new while they change places; or NULL */
     const char *option;  /* that names the folder */
-    /* Called once for each label, to claim what no manifest lists. May be NULL. */
+    /* Called once for each label, after its manifest has been read. It calls ownership_claim() for
+     * files that are ours although no manifest lists them. If it is NULL, only listed files are
+     * ours. */
     void (*recognise)(Ownership *ownership, const char *label, bool has_manifest);
 } FolderKind;
 

@@ -153,13 +153,13 @@ place_draft(Commit *commit, Draft *draft, GError **error)
     return state != PLACE_FORBIDDEN;
 }
 
-/* Each of our earlier files leaves, unless it is an input. */
+/* Lists our earlier files for removal, except those that are inputs. */
 static void
-find_leavers(Commit *commit)
+list_removals(Commit *commit)
 {
     const Staging *staging = commit->staging;
     g_autoptr(GPtrArray) names = ownership_names(commit->ownership);
-    g_autofree char *voucher =
+    g_autofree char *last_name =
         g_path_get_basename(draft_at(staging, staging->drafts->len - 1)->name);
 
     for (unsigned i = 0; i < names->len; i++) {
@@ -171,8 +171,10 @@ find_leavers(Commit *commit)
             continue;
         if (!ownership_is_input(commit->ownership, name)) {
             ownership_manifest_add(commit->journal, name, sum);
-            int first = commit->leaving->len > 0 && strcmp(commit->leaving->pdata[0], voucher) == 0;
-            g_ptr_array_insert(commit->leaving, g_str_has_suffix(name, voucher) ? first : -1, name);
+            int first =
+                commit->leaving->len > 0 && strcmp(commit->leaving->pdata[0], last_name) == 0;
+            g_ptr_array_insert(commit->leaving, g_str_has_suffix(name, last_name) ? first : -1,
+                               name);
         } else if (!is_replaced && commit->keeps_inputs_ours) {
             list_file(commit, "", name, sum);
         }
@@ -204,7 +206,7 @@ add_manifests(Commit *commit, GError **error)
     return true;
 }
 
-/* The manifests were drafted last, from `first` on, and move in first. */
+/* The manifests are the drafts from `first` on. They were written last, but move in first. */
 static bool
 plan_moves(const Commit *commit, unsigned first, GError **error)
 {
@@ -297,7 +299,7 @@ staging_commit(Staging *staging, const char *origin, GError **error)
     for (unsigned i = 0; i < count; i++)
         if (!place_draft(&commit, draft_at(staging, i), error))
             return false;
-    find_leavers(&commit);
+    list_removals(&commit);
     if (ownership_examine(ownership, staging->kind->journal, NULL, error) == PLACE_FORBIDDEN ||
         !add_manifests(&commit, error) || !plan_moves(&commit, count, error) ||
         !move_all(&commit, error))

@@ -1,10 +1,11 @@
 /* Files that replace others together, or not at all.
  *
  * They are written in a hidden folder inside their own, and moved in once all are whole, with a
- * manifest for each label. All that was ours there goes, but for inputs; see ownership.h. The last
- * file vouches for the rest: its earlier versions go first, and it comes last. A failure puts
- * everything back. Only a kill during the moves leaves the set short, and never a mix of old and
- * new; the rest of both is then in the hidden folder, which the next commit clears away. */
+ * manifest for each label. All that was ours there goes, but for inputs; see ownership.h. The file
+ * that was opened last marks the set as complete: its old version is removed first, and the new one
+ * moves in last. A failure puts everything back. Only a kill during the moves leaves the set short,
+ * and never a mix of old and new; the rest of both is then in the hidden folder, which the next
+ * commit clears away. */
 #pragma once
 
 #include "sim/results/files/output.h"

@@ -1,4 +1,4 @@
-/* subnet.csv: the phases of the subnet manager's sweeps. */
+/* subnet.csv: the phases of each subnet sweep. */
 #include "sim/results/files/writers.h"
 
 void

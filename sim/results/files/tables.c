@@ -112,7 +112,7 @@ write_jobs(const Results *results, Output *output)
     }
 }
 
-/* What `auto` came to, among others. */
+/* The buffer size and ECN thresholds in force, with `auto` resolved. */
 static void
 write_thresholds(const Results *results, PortId id, Output *output)
 {

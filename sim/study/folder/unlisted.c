@@ -21,7 +21,7 @@ typedef struct {
     const char *file;
     const char *head;   /* a regular expression */
     const char *wanted; /* one that the saved scenario must match, or NULL */
-    bool is_witness;    /* always written, and hardly ever edited */
+    bool dates_a_copy;  /* always written, and hardly ever edited */
     bool is_foreign;    /* in another program's format */
 } Sign;
 
@@ -29,13 +29,13 @@ typedef struct {
 
 static const Sign result_signs[] = {
     {FLOWS_FILE, "^name,src,dst,priority,bytes,start_ns,fct_ns,ideal_ns,"},
-    {"ports.csv", "^node,port,peer,rx_frames,", .is_witness = true},
-    {"queues.csv", "^node,port,priority,tx_frames,tx_bytes,peak_bytes,", .is_witness = true},
-    {"pauses.csv", "^root_node,root_port,priority,start_ns,", .is_witness = true},
-    {"series.csv", "^time_ns,node,port,priority,queue_bytes,", .is_witness = true},
-    {"events.csv", "^time_ns,node,port,priority,event,detail,flow", .is_witness = true},
-    {OVERVIEW_FILE, "^\\{\"format\":1,", .is_witness = true},
-    {DETAIL_FILE, "^\\{\"format\":1,", .is_witness = true},
+    {"ports.csv", "^node,port,peer,rx_frames,", .dates_a_copy = true},
+    {"queues.csv", "^node,port,priority,tx_frames,tx_bytes,peak_bytes,", .dates_a_copy = true},
+    {"pauses.csv", "^root_node,root_port,priority,start_ns,", .dates_a_copy = true},
+    {"series.csv", "^time_ns,node,port,priority,queue_bytes,", .dates_a_copy = true},
+    {"events.csv", "^time_ns,node,port,priority,event,detail,flow", .dates_a_copy = true},
+    {OVERVIEW_FILE, "^\\{\"format\":1,", .dates_a_copy = true},
+    {DETAIL_FILE, "^\\{\"format\":1,", .dates_a_copy = true},
     {JOBS_FILE, "^name,collective,algorithm,ranks,", LISTS("jobs")},
     {"trace.csv", "^time_ns,flow,src,dst,qp,rate_bps,", LISTS("flows")},
     {"capture.pcapng", "^\\n\\r\\r\\n.{24}hicain-sim", LISTS("pcap")},
@@ -47,7 +47,7 @@ static const Sign result_signs[] = {
     {"pfc.txt", "^((\\d+ ){4}[01]\\n|$)", .is_foreign = true},
 };
 
-/* The first vouches for the rest: no real device has these identifiers. */
+/* The others count only if the first is ours. No real device has its identifiers. */
 static const Sign dump_signs[] = {
     {"opensm-subnet.lst", "^\\{ [^{]* VenID:000000 DevID:0000 Rev:00000000 \\{"},
     {"opensm.fdbs", "^dump_ucast_routes: Switch "},
@@ -132,7 +132,7 @@ claim_inputs(const Inquiry *inquiry, const char *scenario)
     }
 }
 
-/* Ours has no comment, and no layout of a person's own. */
+/* A scenario that we saved comes out the same when it is read and written again. */
 static bool
 is_as_we_write(const char *scenario)
 {
@@ -146,14 +146,15 @@ is_as_we_write(const char *scenario)
     return again != NULL && doc_get(root, "version") != NULL && strcmp(again, scenario) == 0;
 }
 
-/* The summary was written last, so a later witness shows that the folder is a copy. */
+/* The summary was written last, so a newer file that nobody edits shows that the folder is a copy.
+ */
 static bool
 is_copy(const Inquiry *inquiry, const json_t *runs)
 {
     bool found = false;
 
     for (const Sign *sign = result_signs; sign < result_signs + G_N_ELEMENTS(result_signs); sign++)
-        found |= sign->is_witness && written_at(inquiry, sign->file) > inquiry->finished;
+        found |= sign->dates_a_copy && written_at(inquiry, sign->file) > inquiry->finished;
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const char *run = json_string_value(json_object_get(json_array_get(runs, i), "folder"));
         g_autofree char *file = g_build_filename(run != NULL ? run : "", SUMMARY_FILE, NULL);

@@ -1,4 +1,4 @@
-/* What a folder without a manifest, such as one of 0.1.0, can be shown to have been given by us.
+/* Recognises our files in a folder that has no manifest, such as one that 0.1.0 wrote.
  *
  * A run's summary.json must be there. A table counts if the saved scenario asks for it, it begins
  * as ours do, and it has not been written to since the summary was. */

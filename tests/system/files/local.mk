@@ -2,6 +2,7 @@ SYSTEM_TESTS += \
 	%D%/test_flow_lists.py \
 	%D%/test_fuzz_cases.py \
 	%D%/test_memory.py \
+	%D%/test_many_rows.py \
 	%D%/test_mishaps.py \
 	%D%/test_ownership.py \
 	%D%/test_saved_files.py \

@@ -248,3 +248,10 @@ def test_a_folder_of_tests_may_hold_its_rule_files(hicain):
 
     assert (outcome.status, outcome.stdout.splitlines()[-1]) == (0, "1 passed, 0 failed")
     assert hicain("test", "other.yaml", "scenario.yaml").status == 2
+
+
+def test_a_rules_csv_of_the_users_is_found_before_the_run(hicain):
+    mine = hicain.write("mine", "out/rules.csv")
+    run = hicain.run(ruled(hicain, node_rules("h0", rule(ANY, DROP))), out="out")
+    assert (run.status, list(run.folder.iterdir())) == (2, [mine])
+    assert "rules.csv: this is no file that hicain-sim" in run.stderr
