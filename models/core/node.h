@@ -153,7 +153,7 @@ struct Node {
     VECTOR(PauseEpisode) episodes;
     VECTOR(Event) pfc_heard; /* every PFC frame, with no cap, if it keeps them */
     const NodeFeature *features[FEATURE_STAGES + 1]; /* by stage, with no gaps; ended by NULL */
-    struct Agent *agent; /* the state of a feature; only its own folder looks at it */
+    struct Agent *agent; /* the state of a feature; never read in this folder */
     void *block;
 };
 

@@ -171,7 +171,7 @@ typedef struct PortDetail {
     uint64_t (*drops)[DROP_CAUSES]; /* by priority; NULL until the first */
     Tap *tap;
     int64_t unbuffered_bytes; /* came in by this port, and wait outside the shared buffer */
-    /* The state of features. Only their own folders look at it. */
+    /* The state of features. It is never read in this folder. */
     struct RuleTable *rules;
     struct IbPort *ib;
     struct Edge *edge;

@@ -45,7 +45,7 @@ struct Switch {
     Bridge *bridge;           /* NULL if it routes */
     const SwitchHooks *hooks; /* or NULL */
     bool is_plain; /* routes by ECMP, with no watchdog and no hooks, so all of it can be inlined */
-    VECTOR(uint32_t) lft; /* the state of a feature; only its own folder looks at it */
+    VECTOR(uint32_t) lft; /* the state of a feature; the switch only frees it */
 };
 
 /* Give every port its configuration and cable, then call switch_start(). */
