@@ -192,6 +192,20 @@ spool_put(Spool *spool, uint64_t index, const void *record)
 }
 
 void
+spool_put_many(Spool *spool, uint64_t index, const void *records, uint64_t count)
+{
+    for (uint64_t done = 0, more; done < count; done += more) {
+        const char *first = (const char *)records + done * spool->record_bytes;
+        char *address = address_of(spool, index + done);
+        more = address != NULL ? 1 : MIN(count - done, tail_start(spool) - index - done);
+        if (address != NULL)
+            memcpy(address, first, spool->record_bytes);
+        else
+            write_records(spool, index + done, first, more);
+    }
+}
+
+void
 spool_get(const Spool *spool, uint64_t index, void *record)
 {
     const char *address = address_of(spool, index);

@@ -29,6 +29,9 @@ void spool_extend(Spool *spool, uint64_t records);
 void spool_put(Spool *spool, uint64_t index, const void *record);
 void spool_get(const Spool *spool, uint64_t index, void *record);
 
+/* Puts consecutive records, with one system call for all that are in the file. */
+void spool_put_many(Spool *spool, uint64_t index, const void *records, uint64_t count);
+
 /* Records that compare as equal may end up in any order. */
 void spool_sort(Spool *spool, GCompareFunc compare);
 

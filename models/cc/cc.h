@@ -1,8 +1,9 @@
 /* Congestion control: a table of functions with declared parameters.
  *
- * An algorithm sets a rate. The NIC paces at that rate and, if asked to, keeps a window that
- * follows it; loss recovery and the choice of path are not the algorithm's concern. Its
- * configuration starts with a CcConfig and its state with a CcState.
+ * An algorithm sets a rate, a window or both. The NIC paces at that rate, and keeps to the window;
+ * until the algorithm sets one, the window is that of its configuration. Loss recovery and the
+ * choice of path are not the algorithm's concern. Its configuration starts with a CcConfig and its
+ * state with a CcState.
  *
  * Timers are lazy. The NIC calls `on_timer` just before it next needs the rate or has news, if
  * `due` has passed by then, and the algorithm catches up. So they cost no events, except that a
@@ -50,6 +51,8 @@ typedef struct {
     const CcConfig *config;
     SimTime base_rtt;
     double window_bytes; /* at line rate; 0 for none */
+    bool has_own_window; /* from cc_set_window(), so it does not follow the rate */
+    bool window_changed;
 } CcState;
 
 typedef struct {
@@ -61,6 +64,12 @@ typedef struct {
     bool marked;
     const Telemetry *telemetry; /* or NULL */
 } CcAck;
+
+typedef struct {
+    SimTime now;
+    uint32_t acked_psn; /* all before this have arrived */
+    uint32_t fresh_psn; /* the first that was never sent; a loss below it is of the same window */
+} CcLoss;
 
 /* A double in the state that `record.flows` traces. */
 typedef struct {
@@ -75,7 +84,8 @@ typedef struct {
     const char *const *defaults;
 } CcProfile;
 
-/* Any of the functions may be NULL. */
+/* Any of the functions may be NULL. Each may call cc_set_rate() and cc_set_window(), and set `due`.
+ */
 struct CcOps {
     const char *name;
     const char *help;
@@ -87,10 +97,19 @@ struct CcOps {
     bool uses_marks;
     bool uses_telemetry;
     bool moves_pacing; /* a cut also delays the packet that is already waiting */
+    /* Once, before the first packet, at the line rate and with the rest of its state all zeros. */
     void (*start)(CcState *state, SimTime now);
+    /* For each ACK or NAK, after `on_cnp` if it echoes a mark. */
     void (*on_ack)(CcState *state, const CcAck *ack);
+    /* For each CNP, and each ACK that echoes a mark. */
     void (*on_cnp)(CcState *state, SimTime now);
+    /* After `on_ack`, if the reply makes the transport send something again. */
+    void (*on_loss)(CcState *state, const CcLoss *loss);
+    /* For each retransmission timeout that the queue pair survives. */
+    void (*on_timeout)(CcState *state, const CcLoss *loss);
+    /* As each data packet starts, also one that is sent again. */
     void (*on_send)(CcState *state, uint32_t wire_bytes);
+    /* Once `due` has passed. It must do all that was due by `now`, and move `due` beyond that. */
     void (*on_timer)(CcState *state, SimTime now);
 };
 
@@ -108,11 +127,20 @@ cc_set_rate(CcState *state, double rate_bps)
     state->rate_bps = MIN(MAX(rate_bps, least), state->line_bps);
 }
 
+/* Limits the payload that may be unacknowledged, whatever the rate. The NIC rounds it up to whole
+ * packets. 0 lifts the limit. */
+static inline void
+cc_set_window(CcState *state, double bytes)
+{
+    state->window_bytes = MAX(bytes, 0);
+    state->has_own_window = state->window_changed = true;
+}
+
 static inline double
 cc_window_bytes(const CcState *state)
 {
-    return state->window_bytes *
-           (state->config->scale_window ? state->rate_bps / state->line_bps : 1);
+    bool scales = state->config->scale_window && !state->has_own_window;
+    return state->window_bytes * (scales ? state->rate_bps / state->line_bps : 1);
 }
 
 /* Rows for an algorithm's table of settings. */

@@ -29,9 +29,8 @@ typedef struct World {
     /* Of a simulated packet that belongs to a connection. May be NULL if no switch bridges. */
     FrameOrigin (*origin_of)(const struct World *world, const Packet *packet);
     const struct Routes *routes;
-    bool tree_changed;      /* these routes block other links than the last did */
-    bool by_lid;            /* an InfiniBand subnet is up, and each connection has its ports */
-    uint32_t cordoned_host; /* or GRAPH_NONE */
+    bool tree_changed; /* these routes block other links than the last did */
+    bool by_lid;       /* an InfiniBand subnet is up, and each connection has its ports */
     SimTime signal_delay;
     Mailbox *mailboxes; /* by node */
     PortStore *port_store;

@@ -1,16 +1,15 @@
 #include "models/nic/host.h"
 
 #include "models/core/prefetch.h"
-#include "models/nic/gates.h"
 #include "models/nic/host_state.h"
 #include "models/nic/receiver.h"
-#include "models/nic/recovery.h"
 #include "models/nic/rx_buffer.h"
 #include "models/nic/sender.h"
 #include "models/port/flow_control.h"
 #include "models/port/link.h"
 #include "models/port/pfc.h"
 #include "models/port/queue.h"
+#include "models/transport/rc.h"
 #include "topo/routing/routes.h"
 
 #include <string.h>
@@ -67,11 +66,11 @@ host_reply(Host *host, unsigned port, unsigned priority, const Packet *packet, S
 static inline void
 line_up(Host *host, List *list, uint32_t entry)
 {
-    host->qp_table->senders[entry - 1].next_ready = 0;
+    qp_sender(host->qp_table, entry - 1)->next_ready = 0;
     if (list->head == 0)
         list->head = entry;
     else
-        host->qp_table->senders[list->tail - 1].next_ready = entry;
+        qp_sender(host->qp_table, list->tail - 1)->next_ready = entry;
     list->tail = entry;
 }
 
@@ -98,10 +97,10 @@ give_turn(Host *host, Turns *turns)
         if (turns->last_again != 0)
             line_up(host, &turns->list, turns->last);
         turns->last = turns->list.head;
-        turns->list.head = host->qp_table->senders[turns->last - 1].next_ready;
+        turns->list.head = qp_sender(host->qp_table, turns->last - 1)->next_ready;
     }
     turns->last_again = 0;
-    return &host->qp_table->senders[turns->last - 1];
+    return qp_sender(host->qp_table, turns->last - 1);
 }
 
 /* Returns the size of the frame sent, or 0 if the sender whose turn it was no longer has one. */
@@ -171,7 +170,7 @@ host_receive(Node *node, Packet *packet)
 
     if (!node_count_arrival(node, packet)) {
         if (packet->kind == PACKET_SIGNAL)
-            gates_fire(host, packet->gate, packet->time);
+            host->source->ops->on_signal(host, packet->gate, packet->time);
         else
             pfc_receive(node, packet);
         return;
@@ -195,23 +194,19 @@ host_timer(Node *node, TimerKind kind, uint32_t index, SimTime now)
         rx_buffer_finish(host, index, now);
         break;
     case TIMER_STOP:
-        sender_stop(host, index, now);
+        sender_stop(host, qp_sender(host->qp_table, index), now);
         break;
     case TIMER_START:
-        gates_start_due(host, now);
-        break;
     case TIMER_GATE:
-        gates_count_firing(host, index, now);
-        break;
     case TIMER_TRIGGER:
-        gates_fire_targets(host, index, now);
+        host->source->ops->on_timer(host, kind, index, now);
         break;
     case TIMER_RETRY:
-        recovery_check_timer(host, &host->qp_table->senders[index], now);
+        sender_check_retry(host, qp_sender(host->qp_table, index), now);
         break;
     case TIMER_PACE:
-        if (alarm_rings(&host->qp_table->senders[index].pace_alarm, now))
-            sender_update(host, &host->qp_table->senders[index], now);
+        if (alarm_rings(&qp_sender(host->qp_table, index)->pace_alarm, now))
+            sender_update(host, qp_sender(host->qp_table, index), now);
         break;
     case TIMER_CNP_INTERVAL:
         receiver_end_cnp_interval(host, index, now);
@@ -249,18 +244,16 @@ static void
 host_reroute(Node *node, SimTime now)
 {
     Host *host = (Host *)node;
-    const Workload *workload = node->world->workload;
 
     if (node->port_count < 2)
         return;
     for (uint32_t port = 0; port < node->port_count; port++)
         memset(host->ports[port].ready, 0, sizeof host->ports[port].ready);
-    for (uint32_t i = workload->first_outgoing[node->id];
-         i < workload->first_outgoing[node->id + 1]; i++) {
-        Sender *sender = &host->qp_table->senders[workload->outgoing[i]];
+    FOR_EACH_OUTGOING (connection, host->qp_table->outgoing, node->id) {
+        Sender *sender = qp_sender(host->qp_table, connection);
         if (!sender->started)
             continue;
-        uint32_t port = host_choose_port(host, &workload->connections.items[sender->connection]);
+        uint32_t port = host_choose_port(host, &host->qp_table->connections[connection]);
         if (port != GRAPH_NONE && port != sender->port)
             sender_move(host, sender, port, now);
         if (sender->ready)
@@ -286,7 +279,10 @@ host_link_changed(Node *node, Port *port, SimTime now)
 static void
 host_clear(Node *node)
 {
-    g_free(((Host *)node)->held.items);
+    Host *host = (Host *)node;
+
+    host->source->ops->free(host);
+    g_free(host->send_queues.pool.items);
 }
 
 /* Few queue pairs have frames in one turn, so the first frames name most of them. */
@@ -300,9 +296,9 @@ host_prefetch(const Node *node, const Packets *mail)
         if (!packet_is_forwarded(packet) || packet->connection == NO_CONNECTION)
             continue;
         if (packet_is_reply(packet))
-            prefetch_lines(&qp_table->senders[packet->connection], sizeof(Sender));
+            prefetch_lines(qp_sender(qp_table, packet->connection), sizeof(RcSender));
         else
-            prefetch_lines(&qp_table->receivers[packet->connection], sizeof(Receiver));
+            prefetch_lines(qp_receiver(qp_table, packet->connection), sizeof(RcReceiver));
     }
 }
 
@@ -327,13 +323,14 @@ static const NodeOps host_ops = {
 
 Host *
 host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config,
-         QpTable *qp_table)
+         QpTable *qp_table, WorkSource *source)
 {
     Host *host = node_new(sizeof(Host) + ports * sizeof(HostPort), &host_ops, world, id, ports);
 
     host->node.latency = config->latency;
     host->ports = (HostPort *)(host + 1);
     host->qp_table = qp_table;
+    host->source = source;
     host->config = *config;
     return host;
 }
@@ -341,6 +338,27 @@ host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *conf
 void
 host_start(Host *host)
 {
-    host->next_start = host->node.world->workload->first_start[host->node.id];
-    gates_plan_start(host);
+    host->source->ops->start(host);
+}
+
+void
+host_signal(const Host *host, uint32_t to, uint32_t signal, SimTime now)
+{
+    const World *world = host->node.world;
+
+    mailbox_post(mailbox_toward(&world->mailboxes[host->node.id], &world->mailboxes[to]),
+                 &(Packet){.kind = PACKET_SIGNAL, .gate = signal}, now + world->signal_delay, 0);
+}
+
+bool
+host_source_is_waiting(const Host *host)
+{
+    const Heap *timers = &host->node.agenda.timers;
+
+    for (uint32_t i = 0; i < timers->count; i++) {
+        TimerKind kind = (TimerKind)(timers->items[i].tag >> 32);
+        if (kind == TIMER_START || kind == TIMER_GATE || kind == TIMER_TRIGGER)
+            return true;
+    }
+    return false;
 }

@@ -6,6 +6,8 @@
 
 #include "models/core/node.h"
 #include "models/nic/qp_table.h"
+#include "models/nic/send_queue.h"
+#include "models/nic/work_source.h"
 
 /* How fast a host takes data off the wire. */
 typedef struct {
@@ -42,27 +44,27 @@ typedef struct {
     List rx_buffer;
 } HostPort;
 
-/* One that a cordon keeps from starting. */
-typedef struct {
-    uint32_t message;
-    SimTime since;
-} HeldMessage;
-
-typedef struct {
+struct Host {
     Node node;
     HostPort *ports;
     QpTable *qp_table;
     SimTime last_progress; /* when it last took new data, or released a message */
-    SimTime busy_until;    /* when its latest compute gap ends */
-    uint32_t next_start;
+    SendQueues send_queues;
+    WorkSource *source;
     HostConfig config;
-    VECTOR(HeldMessage) held;
-} Host;
+};
 
-/* Give every port its configuration and cable, then call host_start(). */
+/* It takes over the source. Give every port its configuration and cable, then call host_start(). */
 Host *host_new(const World *world, uint32_t id, uint32_t ports, const HostConfig *config,
-               QpTable *qp_table);
+               QpTable *qp_table, WorkSource *source);
 void host_start(Host *host);
+
+/* For its work source: the source of another host gets the signal, after the world's signal delay.
+ */
+void host_signal(const Host *host, uint32_t to, uint32_t signal, SimTime now);
+
+/* Whether its work source has a timer set. */
+bool host_source_is_waiting(const Host *host);
 
 /* Takes a frame that the link layer has counted and passed: data, a reply, or a flood's copy. */
 void host_deliver(Host *host, Packet *packet);

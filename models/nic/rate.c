@@ -6,37 +6,32 @@
 #include <math.h>
 
 static inline void
-follow_rate(Sender *sender)
+follow_window(Sender *sender)
 {
-    const CcState *cc = sender->cc;
+    CcState *cc = sender->cc;
 
-    sender->was_slowed |= cc->rate_bps < cc->line_bps;
+    cc->window_changed = false;
+    sender->window = sender->window_cap;
     if (cc->window_bytes == 0)
         return;
     /* A packet may start while less than the window is outstanding. */
     double packets = ceil(cc_window_bytes(cc) / (double)sender->profile->mtu);
-    sender->window = (uint32_t)CLAMP(packets, 1, sender->cap);
+    sender->window = (uint32_t)CLAMP(packets, 1, sender->window_cap);
 }
 
-static uint32_t
-selective_cap(const Connection *connection)
+static inline void
+follow_rate(Sender *sender)
 {
-    const FlowProfile *profile = connection->profile;
-    if (profile->transport == TRANSPORT_UDP || profile->recovery.mode != RECOVERY_SELECTIVE)
-        return UINT32_MAX;
-
-    double bdp = bytes_in_time((double)connection->bottleneck_bps, connection->base_rtt);
-    double cap = profile->recovery.cap == SETTING_AUTO ? ceil(bdp / (double)profile->mtu)
-                                                       : (double)profile->recovery.cap;
-    return (uint32_t)CLAMP(cap, 1, INT32_MAX);
+    sender->was_slowed |= sender->cc->rate_bps < sender->cc->line_bps;
+    follow_window(sender);
 }
 
 void
 rate_start(Host *host, Sender *sender, SimTime now)
 {
-    const Connection *connection = &host->qp_table->workload->connections.items[sender->connection];
+    const Connection *connection = &host->qp_table->connections[sender->connection];
     const CcConfig *config = sender->profile->cc;
-    double port_bps = (double)sender_port(host, sender)->detail->nominal_bps;
+    double port_bps = (double)sender_port(&host->node, sender)->detail->nominal_bps;
     CcState *cc = sender->cc;
 
     cc->config = config;
@@ -47,7 +42,6 @@ rate_start(Host *host, Sender *sender, SimTime now)
         cc->window_bytes = bytes_in_time((double)connection->bottleneck_bps, cc->base_rtt);
     else if (config->window != SETTING_OFF)
         cc->window_bytes = (double)config->window;
-    sender->window = sender->cap = selective_cap(connection);
     sender->is_capped = sender->profile->rate_bps != SETTING_OFF;
     if (config->ops->start != NULL)
         config->ops->start(cc, now);
@@ -74,8 +68,11 @@ follow_change(const Host *host, Sender *sender, double before_bps, SimTime now)
 {
     const CcState *cc = sender->cc;
 
-    if (cc->rate_bps == before_bps)
+    if (cc->rate_bps == before_bps) {
+        if (G_UNLIKELY(cc->window_changed))
+            follow_window(sender);
         return;
+    }
     follow_rate(sender);
 
     SimTime next = sender->paced_from + gap_after(host, sender, sender->last_frame_bytes);
@@ -102,7 +99,7 @@ rate_note_sent(Host *host, Sender *sender, uint32_t frame_bytes, SimTime now)
     sender->last_frame_bytes = (uint16_t)frame_bytes;
     if (is_paced(sender)) {
         SimTime credit =
-            time_of_bytes(sender_port(host, sender)->byte_time, host->config.pacing_burst);
+            time_of_bytes(sender_port(&host->node, sender)->byte_time, host->config.pacing_burst);
         sender->paced_from = MAX(sender->pace_at, now - credit);
         sender->pace_at = sender->paced_from + gap_after(host, sender, frame_bytes);
     } else {
@@ -152,4 +149,21 @@ rate_hear(Host *host, Sender *sender, const Packet *reply, uint32_t newly_acked)
     follow_change(host, sender, before, reply->time);
     if (G_UNLIKELY(sender->watch != NULL))
         trace_sample(sender, reply->time);
+}
+
+void
+rate_note_loss(Host *host, Sender *sender, bool is_timeout, SimTime now)
+{
+    CcState *cc = sender->cc;
+    const CcOps *ops = cc->config->ops;
+    void (*hear)(CcState *, const CcLoss *) = is_timeout ? ops->on_timeout : ops->on_loss;
+
+    if (hear == NULL)
+        return;
+    rate_catch_up(host, sender, now);
+    double before = cc->rate_bps;
+    hear(cc, &(CcLoss){now, sender->acked_psn, sender->fresh_psn});
+    follow_change(host, sender, before, now);
+    if (sender->watch != NULL)
+        trace_sample(sender, now);
 }

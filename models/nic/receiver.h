@@ -1,11 +1,14 @@
-/* The responder of a queue pair (IBA volume 1, 9.7), and the sink of a UDP stream.
+/* The receiving side of a NIC, for every transport.
  *
- * It acknowledges the packets that ask for it, reports a gap once, and acknowledges duplicates
- * again. It is also DCQCN's notification point: a CNP for a marked packet at once, and then at
- * most one in each interval. Replies leave by the port that the data came in by. */
+ * It hands data to the transport, sends the replies by the port that the data came in by, and tells
+ * the host's work source of each message that is complete. It is also DCQCN's notification point: a
+ * CNP for a marked packet at once, and then at most one in each interval. */
 #pragma once
 
 #include "models/nic/host.h"
+
+/* For the host's work source: the next message of the connection has that size. `id` is its own. */
+void receiver_post(Receiver *receiver, uint32_t id, int64_t bytes);
 
 void receiver_take(Host *host, const Packet *packet, SimTime now);
 

@@ -1,28 +1,17 @@
 #include "models/nic/sender.h"
 
-#include "models/nic/cordon.h"
-#include "models/nic/gates.h"
 #include "models/nic/rate.h"
-#include "models/nic/recovery.h"
 #include "models/port/link.h"
+#include "models/transport/rc.h"
+#include "topo/graph.h"
 
 #include <string.h>
-
-/* With no ACK on its way nothing would open the window, so one packet may always go to ask. */
-static inline bool
-has_packet(const Sender *sender)
-{
-    bool open = sender->next_psn - sender->acked_psn < sender->window ||
-                sender->asked_psn <= sender->acked_psn;
-    return (sender->next_psn < sender->posted_psn && open && !sender->probing) ||
-           recovery_has_hole(sender);
-}
 
 /* Sets the pacing timer if the gap lasts beyond the port's present frame. */
 static inline bool
 waits_for_pace(Host *host, Sender *sender, SimTime now)
 {
-    SimTime port_free = MAX(now, sender_port(host, sender)->free_at);
+    SimTime port_free = MAX(now, sender_port(&host->node, sender)->free_at);
 
     if (sender->pace_at > port_free && sender->cc->rises_at <= now)
         rate_run_timer(host, sender, now);
@@ -36,49 +25,48 @@ waits_for_pace(Host *host, Sender *sender, SimTime now)
 void
 sender_update(Host *host, Sender *sender, SimTime now)
 {
-    if (sender->ready || !has_packet(sender) || waits_for_pace(host, sender, now))
+    if (sender->ready || !TRANSPORT_CALL(sender, has_packet, sender) ||
+        waits_for_pace(host, sender, now))
         return;
     sender->ready_since = now;
-    sender->ready_paused = sender_pause_clock(host, sender, now);
+    sender->ready_paused = sender_pause_clock(&host->node, sender, now);
     host_make_ready(host, sender, now);
 }
 
-static uint32_t
-message_with(const Host *host, const Sender *sender, uint32_t psn)
+static MessageRecord *
+oldest_record(const Host *host, const Sender *sender)
 {
-    uint32_t message = sender->oldest;
-    while (psn >= host->qp_table->messages[message].end_psn)
-        message = host->qp_table->workload->messages.items[message].next;
-    return message;
+    return &send_queue_at(&host->send_queues, sender->head)->record;
 }
 
 /* Before it got in line, a sender was held by its rate or window; in line, by a pause or by the
  * port's other work. */
 static void
-account_wait(const Host *host, const Sender *sender, MessageState *state, bool in_line, SimTime now)
+account_wait(const Host *host, const Sender *sender, MessageRecord *record, bool in_line,
+             SimTime now)
 {
     SimTime wait = now - sender->busy_until;
     SimTime from = in_line ? MAX(sender->ready_since, sender->pace_at) : now;
     SimTime limited = CLAMP(from - sender->busy_until, 0, wait);
     SimTime paused =
-        MIN(sender_pause_clock(host, sender, now) - sender->ready_paused, wait - limited);
+        MIN(sender_pause_clock(&host->node, sender, now) - sender->ready_paused, wait - limited);
 
-    state->waits[DELAY_RATE_LIMIT] += limited;
-    state->waits[DELAY_PAUSE] += paused;
-    state->waits[DELAY_QUEUEING] += wait - limited - paused;
+    record->waits[DELAY_RATE_LIMIT] += limited;
+    record->waits[DELAY_PAUSE] += paused;
+    record->waits[DELAY_QUEUEING] += wait - limited - paused;
 }
 
 static inline void
 account_packet(Host *host, Sender *sender, uint32_t psn, SimTime now)
 {
-    SimTime free_at = sender_port(host, sender)->free_at;
+    SimTime free_at = sender_port(&host->node, sender)->free_at;
 
     if (G_UNLIKELY(psn < sender->fresh_psn)) {
-        MessageState *state = &host->qp_table->messages[message_with(host, sender, psn)];
-        state->retransmits++;
-        state->waits[DELAY_RECOVERY] += free_at - sender->busy_until;
+        MessageRecord *record = &send_queue_find(&host->send_queues, sender, psn)->record;
+        record->retransmits++;
+        record->waits[DELAY_RECOVERY] += free_at - sender->busy_until;
     } else if (now > sender->busy_until) {
-        account_wait(host, sender, &host->qp_table->messages[message_with(host, sender, psn)], true,
+        account_wait(host, sender, &send_queue_find(&host->send_queues, sender, psn)->record, true,
                      now);
     }
     sender->busy_until = free_at;
@@ -87,42 +75,24 @@ account_packet(Host *host, Sender *sender, uint32_t psn, SimTime now)
 void
 sender_settle(Host *host, Sender *sender, SimTime now)
 {
-    if (!sender->started || sender->failed || sender->acked_psn >= sender->posted_psn ||
-        now <= sender->busy_until)
+    if (!send_queue_is_busy(sender) || now <= sender->busy_until)
         return;
 
-    MessageState *state = &host->qp_table->messages[sender->oldest];
-    if (sender->retries > 0 || sender->next_psn < sender->fresh_psn)
-        state->waits[DELAY_RECOVERY] += now - sender->busy_until;
+    MessageRecord *record = oldest_record(host, sender);
+    if (sender_retry_status(&host->node, sender).recovers)
+        record->waits[DELAY_RECOVERY] += now - sender->busy_until;
     else if (sender->next_psn < sender->posted_psn)
-        account_wait(host, sender, state, sender->ready, now);
+        account_wait(host, sender, record, sender->ready, now);
     sender->busy_until = now;
-}
-
-static void
-take_oldest(Host *host, Sender *sender, uint32_t message)
-{
-    sender->oldest = message;
-    if (message == NO_MESSAGE)
-        return;
-    sender->oldest_first_psn = host->qp_table->workload->messages.items[message].first_psn;
-    sender->oldest_end_psn = host->qp_table->messages[message].end_psn;
 }
 
 static void
 finish_messages(Host *host, Sender *sender, SimTime now)
 {
-    while (sender->oldest != NO_MESSAGE && sender->acked_psn >= sender->oldest_end_psn) {
-        const Message *message = &host->qp_table->workload->messages.items[sender->oldest];
-        MessageState *state = &host->qp_table->messages[sender->oldest];
-
-        state->status = MESSAGE_DONE;
-        state->ended_at = now;
-        state->rtt = sender->rtt;
-        sender->rtt = (RttSummary){0};
+    while (sender->acked_psn >= sender->oldest_end_psn) {
+        uint32_t id = send_queue_retire(&host->send_queues, sender, host->qp_table->sink, now);
         host->node.last_activity = now;
-        gates_fire(host, message->when_sent, now);
-        take_oldest(host, sender, message->next);
+        host->source->ops->on_sent(host, id, now);
     }
 }
 
@@ -130,86 +100,55 @@ finish_messages(Host *host, Sender *sender, SimTime now)
 static void
 describe_edge(const Host *host, const Sender *sender, Packet *packet)
 {
-    uint32_t index = message_with(host, sender, packet->psn);
-    const Message *message = &host->qp_table->workload->messages.items[index];
-    bool first = packet->psn == message->first_psn;
-    bool last = packet->psn + 1 == host->qp_table->messages[index].end_psn;
+    const Message *message = send_queue_find(&host->send_queues, sender, packet->psn);
+    uint32_t number = packet->psn - message->record.first_psn;
+    bool last = packet->psn + 1 == message->record.end_psn;
 
-    packet->flags = (first ? PACKET_FIRST : 0) | (last ? PACKET_LAST : 0);
-    packet->size =
-        (uint16_t)profile_data_bytes(sender->profile, &host->node.world->framing,
-                                     message_payload(message, sender->profile, packet->psn), first);
-}
-
-static inline bool
-wants_ack(const Sender *sender, const Packet *packet)
-{
-    uint32_t interval = (uint32_t)sender->profile->ack.interval;
-    uint32_t after = packet->psn + 1;
-
-    return interval == 1 || after % interval == 0 || (packet->flags & PACKET_LAST) ||
-           after - sender->acked_psn >= sender->window || sender->retries > 0 ||
-           after < sender->next_psn;
-}
-
-static inline void
-prepare_reliable(Host *host, Sender *sender, Packet *packet, SimTime now)
-{
-    const CcConfig *cc = sender->profile->cc;
-
-    if (wants_ack(sender, packet)) {
-        packet->flags |= PACKET_WANTS_ACK;
-        sender->asked_psn = MAX(sender->asked_psn, packet->psn + 1);
-        if (sender->retry_at == TIME_NEVER)
-            recovery_restart_timer(host, sender, now);
-    }
-    if (G_UNLIKELY(cc->ops->uses_telemetry))
-        packet->telemetry = telemetry_new(&host->node.attachments, (uint32_t)cc->hop_bytes);
+    packet->flags = (number == 0 ? PACKET_FIRST : 0) | (last ? PACKET_LAST : 0);
+    packet->size = (uint16_t)profile_data_bytes(
+        sender->profile, &host->node.world->framing,
+        message_payload(sender->profile, message->bytes, number), number == 0);
 }
 
 uint32_t
 sender_take_turn(Host *host, Sender *sender, SimTime now)
 {
     const FlowProfile *profile = sender->profile;
-    bool reliable = profile->transport == TRANSPORT_RC;
+    Node *node = &host->node;
 
     rate_catch_up(host, sender, now);
-    if (G_UNLIKELY(!has_packet(sender) || sender->pace_at > now)) {
+    if (G_UNLIKELY(!TRANSPORT_CALL(sender, has_packet, sender) || sender->pace_at > now)) {
         sender_update(host, sender, now);
         return 0;
     }
 
+    uint32_t psn = TRANSPORT_CALL(sender, take_psn, sender);
     Packet packet = {
         .time = now,
         .sent_at = now,
         .connection = sender->connection,
-        .psn =
-            G_UNLIKELY(recovery_has_hole(sender)) ? recovery_take_hole(sender) : sender->next_psn++,
+        .psn = psn,
         .dst = sender->dst,
         .size = sender->frame_bytes,
         .source_port = sender->source_port,
-        .kind = reliable ? PACKET_DATA : PACKET_DATAGRAM,
+        .kind = G_LIKELY(sender->transport == RC_INDEX) ? PACKET_DATA
+                                                        : transports[sender->transport]->data_kind,
         .tos = (uint8_t)profile->tos,
         .ttl = (uint8_t)profile->ttl,
         .priority = (uint8_t)profile->priority,
     };
-    if (G_UNLIKELY(packet.psn <= sender->oldest_first_psn ||
-                   packet.psn + 1 >= sender->oldest_end_psn))
+    if (G_UNLIKELY(psn <= sender->oldest_first_psn || psn + 1 >= sender->oldest_end_psn))
         describe_edge(host, sender, &packet);
-    if (reliable)
-        prepare_reliable(host, sender, &packet, now);
+    TRANSPORT_CALL(sender, on_send, node, sender, &packet, now);
+    if (G_UNLIKELY(profile->cc->ops->uses_telemetry))
+        packet.telemetry = telemetry_new(&node->attachments, (uint32_t)profile->cc->hop_bytes);
 
-    link_send(&host->node, sender_port(host, sender), packet.priority, &packet, now);
-    account_packet(host, sender, packet.psn, now);
+    link_send(node, sender_port(node, sender), packet.priority, &packet, now);
+    account_packet(host, sender, psn, now);
     rate_note_sent(host, sender, packet.size, now);
-    if (G_LIKELY(packet.psn >= sender->fresh_psn)) {
-        sender->fresh_psn = packet.psn + 1;
-        sender->fresh_tail_asked = !reliable || (packet.flags & PACKET_WANTS_ACK);
-    }
-    if (!reliable) {
-        sender->acked_psn = sender->next_psn;
+    sender->fresh_psn = MAX(sender->fresh_psn, psn + 1);
+    if (G_UNLIKELY(sender->acked_psn >= sender->oldest_end_psn))
         finish_messages(host, sender, now);
-    }
     sender_update(host, sender, now);
     return packet.size;
 }
@@ -217,21 +156,22 @@ sender_take_turn(Host *host, Sender *sender, SimTime now)
 void
 sender_hear(Host *host, const Packet *reply)
 {
-    Sender *sender = &host->qp_table->senders[reply->connection];
+    Sender *sender = qp_sender(host->qp_table, reply->connection);
     SimTime now = reply->time;
 
-    if (G_LIKELY(sender->oldest != NO_MESSAGE && !sender->failed)) {
-        MessageState *state = &host->qp_table->messages[sender->oldest];
+    if (G_LIKELY(!sender->closed && !sender->failed)) {
         uint32_t acked_before = sender->acked_psn;
+        bool tells_of_loss = reply->kind != PACKET_CNP &&
+                             TRANSPORT_CALL(sender, on_reply, &host->node, sender, reply);
 
-        if (reply->kind != PACKET_CNP)
-            recovery_hear(host, sender, reply);
         if (reply->kind == PACKET_CNP || (reply->flags & PACKET_ECHOES_CE))
-            state->notifications++;
+            sender->notifications++;
         rate_hear(host, sender, reply, MAX(sender->acked_psn, acked_before) - acked_before);
+        if (G_UNLIKELY(tells_of_loss))
+            rate_note_loss(host, sender, false, now);
         if (G_UNLIKELY(sender->acked_psn >= sender->oldest_end_psn)) {
             if (reply->flags & PACKET_LAST)
-                state->last_packet_paused = NS(reply->paused_ns);
+                oldest_record(host, sender)->last_packet_paused = NS(reply->paused_ns);
             finish_messages(host, sender, now);
         }
         sender_update(host, sender, now);
@@ -240,84 +180,118 @@ sender_hear(Host *host, const Packet *reply)
 }
 
 static void
+give_up(Host *host, Sender *sender, SimTime now)
+{
+    Message *oldest = send_queue_at(&host->send_queues, sender->head);
+
+    sender_settle(host, sender, now);
+    oldest->record.status = MESSAGE_FAILED;
+    oldest->record.ended_at = now;
+    sender->last_end = oldest->is_last ? now : TIME_NEVER;
+    sender->failed = true;
+    sender->posted_psn = 0;
+}
+
+void
+sender_check_retry(Host *host, Sender *sender, SimTime now)
+{
+    RetryVerdict verdict = transports[sender->transport]->on_timer(&host->node, sender, now);
+    if (verdict == RETRY_NOTHING)
+        return;
+
+    oldest_record(host, sender)->timeouts++;
+    host->node.last_activity = now;
+    journal_add(&host->node.journal,
+                (Event){.time = now,
+                        .connection = sender->connection,
+                        .port = sender->port,
+                        .kind = verdict == RETRY_GIVE_UP ? EVENT_FLOW_FAILED : EVENT_TIMEOUT,
+                        .priority = (uint8_t)sender->profile->priority});
+    if (verdict == RETRY_GIVE_UP) {
+        give_up(host, sender, now);
+        return;
+    }
+    rate_note_loss(host, sender, true, now);
+    sender_update(host, sender, now);
+}
+
+static void
+start_rate(Host *host, Sender *sender, SimTime now)
+{
+    const FlowProfile *profile = sender->profile;
+
+    sender->frame_bytes =
+        (uint16_t)profile_data_bytes(profile, &host->node.world->framing, profile->mtu, false);
+    rate_start(host, sender, now);
+}
+
+static void
 start(Host *host, Sender *sender, SimTime now)
 {
-    const Connection *connection = &host->qp_table->workload->connections.items[sender->connection];
-    const FlowProfile *profile = sender->profile;
+    const Connection *connection = &host->qp_table->connections[sender->connection];
+    const TransportOps *transport = transports[sender->transport];
     uint32_t port = host->node.port_count > 1 ? host_choose_port(host, connection) : 0;
 
     sender->started = true;
     /* With no way there just now, it waits at the port that it would have had at the start. */
     sender->port = (uint16_t)(port != GRAPH_NONE ? port : connection->first_port);
-    sender->frame_bytes =
-        (uint16_t)profile_data_bytes(profile, &host->node.world->framing, profile->mtu, false);
-    take_oldest(host, sender, connection->first_message);
-    rate_start(host, sender, now);
+    if (transport->start != NULL)
+        transport->start(sender, connection);
+    start_rate(host, sender, now);
 }
 
 void
-sender_release(Host *host, uint32_t message, SimTime now)
+sender_release(Host *host, const WorkRequest *request, SimTime now)
 {
-    const Message *messages = host->qp_table->workload->messages.items;
-    MessageState *states = host->qp_table->messages;
-    Sender *sender = &host->qp_table->senders[messages[message].connection];
+    Sender *sender = qp_sender(host->qp_table, request->connection);
 
-    if (cordon_holds(host, message, now))
-        return;
-    states[message].status = MESSAGE_RELEASED;
-    states[message].released_at = now;
+    send_queue_add(&host->send_queues, sender, request, now);
     host->last_progress = now;
     if (sender->failed)
         return;
     if (!sender->started)
         start(host, sender, now);
-    if (messages[message].stop != TIME_NEVER)
-        agenda_add_timer(&host->node.agenda, MAX(messages[message].stop, now), TIMER_STOP, message);
+    if (request->stop != TIME_NEVER)
+        agenda_add_timer(&host->node.agenda, MAX(request->stop, now), TIMER_STOP,
+                         request->connection);
 
     if (sender->next_psn == sender->posted_psn) {
         sender->busy_until = MAX(sender->busy_until, now);
         sender->pace_at = MAX(sender->pace_at, now);
     }
-    while (sender->unposted != NO_MESSAGE && states[sender->unposted].status != MESSAGE_WAITING) {
-        sender->posted_psn = states[sender->unposted].end_psn;
-        sender->unposted = messages[sender->unposted].next;
-    }
+    send_queue_post(&host->send_queues, sender);
     sender_update(host, sender, now);
 }
 
-/* Only a message that has its connection to itself has a time to stop. */
 void
-sender_stop(Host *host, uint32_t message, SimTime now)
+sender_stop(Host *host, Sender *sender, SimTime now)
 {
-    MessageState *state = &host->qp_table->messages[message];
-    Sender *sender =
-        &host->qp_table->senders[host->qp_table->workload->messages.items[message].connection];
-
-    if (state->status != MESSAGE_RELEASED || sender->fresh_psn == state->end_psn)
+    if (!send_queue_is_busy(sender) || sender->fresh_psn == sender->oldest_end_psn)
         return;
+
+    MessageRecord *record = oldest_record(host, sender);
+    uint32_t end_psn = transports[sender->transport]->stop_psn(sender);
     sender_settle(host, sender, now);
-    /* If the newest packet did not ask for an ACK, one more has to. */
-    bool closed = sender->fresh_psn == sender->acked_psn || sender->fresh_tail_asked;
-    state->end_psn = sender->fresh_psn + !closed;
-    sender->posted_psn = sender->oldest_end_psn = state->end_psn;
+    record->was_cut = end_psn < record->end_psn;
+    sender->posted_psn = sender->oldest_end_psn = record->end_psn = end_psn;
     finish_messages(host, sender, now);
 }
 
 void
 sender_move(Host *host, Sender *sender, uint32_t port, SimTime now)
 {
+    const TransportOps *transport = transports[sender->transport];
+
     sender->port = (uint16_t)port;
-    sender->ready_paused = sender->retry_paused = sender_pause_clock(host, sender, now);
+    sender->ready_paused = sender_pause_clock(&host->node, sender, now);
+    if (transport->on_port_change != NULL)
+        transport->on_port_change(&host->node, sender, now);
 }
 
 void
 sender_restart_rate(Host *host, Sender *sender, SimTime now)
 {
-    const FlowProfile *profile = sender->profile;
-
-    memset(sender->cc, 0, profile->cc->ops->state_size);
-    sender->frame_bytes =
-        (uint16_t)profile_data_bytes(profile, &host->node.world->framing, profile->mtu, false);
-    rate_start(host, sender, now);
+    memset(sender->cc, 0, sender->profile->cc->ops->state_size);
+    start_rate(host, sender, now);
     sender_update(host, sender, now);
 }

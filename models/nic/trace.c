@@ -11,6 +11,16 @@ trace_watch(Sender *sender)
 }
 
 void
+trace_free(SenderWatch *watch)
+{
+    if (watch == NULL)
+        return;
+    histogram_clear(&watch->rtt);
+    g_free(watch->points.items);
+    g_free(watch);
+}
+
+void
 trace_rtt(Sender *sender, SimTime rtt)
 {
     sender->watch->latest_rtt = rtt;

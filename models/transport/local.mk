@@ -1,4 +1,15 @@
 models_libmodels_a_SOURCES += \
+	%D%/connection.h \
 	%D%/profile.h \
 	%D%/psn_set.c \
-	%D%/psn_set.h
+	%D%/psn_set.h \
+	%D%/queue_pair.h \
+	%D%/rc.c \
+	%D%/rc.h \
+	%D%/recovery.c \
+	%D%/recovery.h \
+	%D%/registry.c \
+	%D%/retry_timer.c \
+	%D%/retry_timer.h \
+	%D%/transport.h \
+	%D%/udp.c

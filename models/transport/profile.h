@@ -5,11 +5,6 @@
 #include "models/core/framing.h"
 #include "models/port/qos.h"
 
-typedef enum {
-    TRANSPORT_RC,
-    TRANSPORT_UDP,
-} Transport;
-
 typedef struct {
     int64_t interval;  /* packets */
     int64_t priority;  /* auto: the flow's */
@@ -58,7 +53,7 @@ typedef struct {
 } Endpoint;
 
 typedef struct {
-    int64_t transport;
+    int64_t transport; /* in `transports` */
     int64_t mtu;
     int64_t tos; /* on InfiniBand, the service level */
     bool sets_ect;
@@ -91,19 +86,6 @@ profile_frame_bytes(const FlowProfile *profile, const Framing *framing, int64_t 
 {
     bytes += profile->vlan != 0 ? VLAN_TAG_BYTES : 0;
     return (uint32_t)MAX(bytes, framing->min_frame_bytes);
-}
-
-/* As it leaves the NIC. */
-static inline uint32_t
-profile_data_bytes(const FlowProfile *profile, const Framing *framing, int64_t payload, bool first)
-{
-    if (profile->transport == TRANSPORT_UDP)
-        return profile_frame_bytes(profile, framing, framing->udp_header_bytes + payload);
-
-    int64_t pad = framing->pad_to_bytes;
-    int64_t headers = framing->header_bytes + (first ? framing->first_header_bytes : 0) +
-                      profile->cc->telemetry_bytes;
-    return profile_frame_bytes(profile, framing, headers + (payload + pad - 1) / pad * pad);
 }
 
 /* Without the records of telemetry that it echoes. */

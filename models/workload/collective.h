@@ -35,7 +35,7 @@ typedef struct {
     uint32_t channels;
     Rank *ranks;
     uint32_t rank_count;
-    GHashTable *connections; /* kept from one iteration to the next */
+    GHashTable *connections; /* by lane and pair of ranks */
 } Collective;
 
 double collective_message_count(const Collective *collective);
@@ -43,6 +43,6 @@ double collective_message_count(const Collective *collective);
 /* Bus bandwidth over algorithm bandwidth, as nccl-tests defines it. */
 double collective_bus_factor(const Collective *collective);
 
-/* Adds one iteration. False if a queue pair runs out of sequence numbers. */
+/* Adds its messages. False if a queue pair runs out of sequence numbers. */
 bool collective_add(Collective *collective, Workload *workload);
 void collective_clear(Collective *collective);

@@ -1,6 +1,7 @@
 #include "models/workload/headers.h"
 
 #include "models/wire/address.h"
+#include "models/workload/instance.h"
 
 static uint32_t
 address_at(const Connection *connection, int end)
@@ -32,8 +33,8 @@ headers_up_to_udp(const Workload *workload, const Packet *packet)
     };
 
     if (packet->kind == PACKET_DATAGRAM)
-        fields.payload_bytes = message_payload(&workload->messages.items[connection->first_message],
-                                               connection->profile, packet->psn);
+        fields.payload_bytes =
+            instance_locate_packet(workload, packet->connection, packet->psn).payload;
     return fields;
 }
 
@@ -43,19 +44,15 @@ headers_of_packet(const Workload *workload, const Packet *packet)
     if (!packet_is_forwarded(packet))
         return (HeaderFields){0};
 
-    const Connection *connection = &workload->connections.items[packet->connection];
-    const Message *message = &workload->messages.items[connection->first_message];
     HeaderFields fields = headers_up_to_udp(workload, packet);
+    if (packet->kind == PACKET_CNP)
+        return fields;
 
-    while (packet->kind != PACKET_CNP && packet->psn - message->first_psn >= message->packets) {
-        fields.completed_messages++;
-        if (message->next == NO_MESSAGE)
-            break;
-        message = &workload->messages.items[message->next];
-    }
+    PacketPlace place = instance_locate_packet(workload, packet->connection, packet->psn);
+    fields.completed_messages = place.completed;
     if (!packet_is_reply(packet)) {
-        fields.payload_bytes = message_payload(message, connection->profile, packet->psn);
-        fields.message_bytes = (uint32_t)MIN((uint64_t)message->bytes, UINT32_MAX);
+        fields.payload_bytes = place.payload;
+        fields.message_bytes = (uint32_t)MIN((uint64_t)place.message_bytes, UINT32_MAX);
     }
     return fields;
 }

@@ -1,6 +1,7 @@
 #include "models/workload/workload.h"
 
 #include "models/core/random.h"
+#include "models/workload/instance.h"
 
 #include <stdlib.h>
 
@@ -19,51 +20,64 @@ workload_clear(Workload *workload)
     g_free(workload->triggers.items);
     g_free(workload->starts.items);
     g_free(workload->first_start);
-    g_free(workload->first_outgoing);
-    g_free(workload->outgoing);
+    g_free(workload->chains.items);
+    g_free(workload->loops.items);
+    g_free(workload->outgoing.first);
+    g_free(workload->outgoing.connections);
 }
 
 uint32_t
 workload_connect(Workload *workload, uint32_t src, uint32_t dst, const FlowProfile *profile)
 {
-    *vector_add(&workload->connections) = (Connection){profile, src, dst, NO_MESSAGE, NO_MESSAGE};
+    *vector_add(&workload->connections) = (Connection){profile, src, dst};
+    *vector_add(&workload->chains) = (Chain){NO_MESSAGE, NO_MESSAGE};
     return workload->connections.count - 1;
 }
 
 uint32_t
 workload_add_message(Workload *workload, uint32_t connection, int64_t bytes)
 {
-    Connection *owner = &workload->connections.items[connection];
+    Chain *chain = &workload->chains.items[connection];
+    int64_t packets = message_packets(workload->connections.items[connection].profile, bytes);
     uint32_t index = workload->messages.count;
-    uint32_t *link = &owner->first_message;
-    uint32_t first_psn = 0;
+    uint32_t serial = 0;
 
-    if (owner->last_message != NO_MESSAGE) {
-        Message *previous = &workload->messages.items[owner->last_message];
-        link = &previous->next;
-        first_psn = previous->first_psn + previous->packets;
-    }
-
-    /* An empty WRITE is still one packet. */
-    int64_t packets = MAX((bytes + owner->profile->mtu - 1) / owner->profile->mtu, 1);
-    if (bytes == UNLIMITED_BYTES)
-        packets = MAX_CONNECTION_PACKETS;
-    if (packets > MAX_CONNECTION_PACKETS - first_psn)
+    if (packets > MAX_CONNECTION_PACKETS - chain->packets)
         return NO_MESSAGE;
-
-    *link = index;
-    owner->last_message = index;
-    *vector_add(&workload->messages) = (Message){
+    if (chain->last == NO_MESSAGE) {
+        chain->first = index;
+    } else {
+        workload->messages.items[chain->last].next = index;
+        serial = workload->messages.items[chain->last].serial + 1;
+    }
+    chain->last = index;
+    chain->packets += (uint32_t)packets;
+    *vector_add(&workload->messages) = (PlannedMessage){
         .bytes = bytes,
         .stop = TIME_NEVER,
         .connection = connection,
+        .serial = serial,
         .next = NO_MESSAGE,
-        .first_psn = first_psn,
-        .packets = (uint32_t)packets,
         .when_sent = NO_GATE,
         .when_received = NO_GATE,
     };
     return index;
+}
+
+bool
+workload_add_loop(Workload *workload, JobLoop loop)
+{
+    for (uint32_t i = loop.messages.first; i < workload->messages.count; i++)
+        if (workload->chains.items[workload->messages.items[i].connection].packets >
+            MAX_CONNECTION_PACKETS / loop.iterations)
+            return false;
+    loop.messages.count = workload->messages.count - loop.messages.first;
+    loop.messages.first_id = instance_id(workload, loop.messages.first, 0);
+    loop.triggers.count = workload->triggers.count - loop.triggers.first;
+    loop.triggers.first_id =
+        instance_id(workload, GATE_TRIGGER | loop.triggers.first, 0) & ~GATE_TRIGGER;
+    *vector_add(&workload->loops) = loop;
+    return true;
 }
 
 Gate
@@ -160,20 +174,21 @@ workload_finish(Workload *workload, uint32_t node_count, uint64_t seed)
         workload->first_start[workload->starts.items[i].host + 1]++;
     accumulate(workload->first_start, node_count);
 
-    workload->first_outgoing = g_new0(uint32_t, node_count + 1);
+    workload->outgoing.first = g_new0(uint32_t, node_count + 1);
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         Connection *connection = &workload->connections.items[i];
-        connection->ordinal = workload->first_outgoing[connection->src + 1]++;
+        connection->ordinal = workload->outgoing.first[connection->src + 1]++;
         Random random = random_stream(seed, (uint64_t)connection->src << 32 | connection->ordinal,
                                       RANDOM_SOURCE_PORT);
         connection->source_port = FIRST_SOURCE_PORT + random_below(&random, SOURCE_PORTS);
     }
-    accumulate(workload->first_outgoing, node_count);
+    accumulate(workload->outgoing.first, node_count);
 
-    workload->outgoing = g_new(uint32_t, workload->connections.count);
+    workload->outgoing.connections = g_new(uint32_t, workload->connections.count);
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         const Connection *connection = &workload->connections.items[i];
-        workload->outgoing[workload->first_outgoing[connection->src] + connection->ordinal] = i;
+        workload->outgoing
+            .connections[workload->outgoing.first[connection->src] + connection->ordinal] = i;
     }
 }
 
@@ -187,7 +202,7 @@ bool
 workload_has_signals(const Workload *workload)
 {
     for (uint32_t i = 0; i < workload->messages.count; i++) {
-        const Message *message = &workload->messages.items[i];
+        const PlannedMessage *message = &workload->messages.items[i];
         const Connection *connection = workload_connection_of(workload, i);
         if (is_elsewhere(workload, message->when_sent, connection->src) ||
             is_elsewhere(workload, message->when_received, connection->dst))

@@ -1,18 +1,17 @@
-/* All the traffic of a run, fixed before it starts.
+/* The plan of a run's traffic, which no run changes.
  *
- * A connection is a queue pair (or a UDP stream) and carries its messages in order. A message is
- * released when its gate has been fired `needs` times: by the clock, by another message being sent
- * or received, or by a trigger. A trigger is a gate that fires other gates. Every gate lives on one
- * host, and firing it from another takes the world's signal delay. */
+ * A message is due when its gate has been fired `needs` times: by the clock, by another message
+ * being sent or received, or by a trigger. A trigger is a gate that fires other gates. Every gate
+ * lives on one host, and firing it from another takes the world's signal delay.
+ *
+ * A job that repeats has one iteration here, as a loop. So a gate has two numbers: its index in the
+ * plan, and an id for each iteration. Ids count as if all the iterations had been written out. */
 #pragma once
 
-#include "models/core/vector.h"
-#include "models/transport/profile.h"
+#include "models/transport/transport.h"
 #include "topo/graph.h"
 
 #define NO_MESSAGE UINT32_MAX
-#define UNLIMITED_BYTES SETTING_OFF
-#define MAX_CONNECTION_PACKETS (UINT32_MAX - (UINT32_C(1) << 20))
 
 /* A message's index, or a trigger's with GATE_TRIGGER set. */
 typedef uint32_t Gate;
@@ -21,32 +20,22 @@ typedef uint32_t Gate;
 #define NO_GATE UINT32_MAX
 
 typedef struct {
-    const FlowProfile *profile;
-    uint32_t src;
-    uint32_t dst;
-    uint32_t first_message;
-    uint32_t last_message;
-    uint32_t ordinal;     /* among its sender's connections; spreads them over its ports */
-    uint16_t source_port; /* of UDP, which is what switches hash; on InfiniBand, the DLID */
-    uint16_t reply_lid;
-    uint16_t base_lids[2]; /* of its two ports */
-    /* Of its path as the run starts. */
-    uint16_t first_port;
-    SimTime base_rtt; /* of a full packet on the idle path */
-    int64_t bottleneck_bps;
-} Connection;
-
-typedef struct {
     int64_t bytes;
     SimTime stop;
     uint32_t connection;
-    uint32_t next; /* on its connection */
-    uint32_t first_psn;
-    uint32_t packets;
+    uint32_t serial; /* its place on its connection, within an iteration */
+    uint32_t next;   /* on its connection */
     uint32_t needs;
     Gate when_sent; /* fired when the sender has the last ACK */
     Gate when_received;
-} Message;
+} PlannedMessage;
+
+/* The messages of one connection, in one iteration. */
+typedef struct {
+    uint32_t first;
+    uint32_t last;
+    uint32_t packets;
+} Chain;
 
 typedef struct {
     SimTime delay;
@@ -63,16 +52,35 @@ typedef struct {
     Gate gate;
 } Start;
 
+/* Consecutive messages, or triggers, of the plan. */
+typedef struct {
+    uint32_t first;
+    uint32_t count;
+    uint32_t first_id;
+} GateSpan;
+
+/* Its first `ranks` triggers end an iteration, one for each rank, and the `ranks` before them start
+ * the first. Until the last iteration, such an end waits `gap` and then fires what its rank's start
+ * does. */
+typedef struct {
+    GateSpan messages;
+    GateSpan triggers;
+    uint32_t ranks;
+    uint32_t iterations;
+    SimTime gap;
+} JobLoop;
+
 typedef struct Workload {
     VECTOR(Connection) connections;
-    VECTOR(Message) messages;
+    VECTOR(Chain) chains; /* by connection */
+    VECTOR(PlannedMessage) messages;
     VECTOR(Trigger) triggers;
     VECTOR(Start) starts;
+    VECTOR(JobLoop) loops;
     size_t least_cc_state; /* room for the algorithms that firmware may bring */
-    /* Made by workload_finish(); each is indexed by node, with one more for the end. */
-    uint32_t *first_start;
-    uint32_t *first_outgoing;
-    uint32_t *outgoing; /* connections, by sender */
+    /* Made by workload_finish(). */
+    uint32_t *first_start; /* by node, with one more for the end */
+    Outgoing outgoing;
 } Workload;
 
 void workload_clear(Workload *workload);
@@ -89,6 +97,10 @@ void workload_start_at(Workload *workload, Gate gate, SimTime time);
 void workload_after_trigger(Workload *workload, Gate gate, Gate trigger);
 void workload_after_sent(Workload *workload, Gate gate, uint32_t message);
 void workload_after_received(Workload *workload, Gate gate, uint32_t message);
+
+/* Makes a loop of all that has been added from `messages.first` and `triggers.first` on, which must
+ * be some of each. False if a connection would run out of sequence numbers. */
+bool workload_add_loop(Workload *workload, JobLoop loop);
 
 void workload_finish(Workload *workload, uint32_t node_count, uint64_t seed);
 
@@ -112,12 +124,6 @@ workload_gate_host(const Workload *workload, Gate gate)
 {
     return gate & GATE_TRIGGER ? workload_trigger(workload, gate)->host
                                : workload_connection_of(workload, gate)->src;
-}
-
-static inline uint32_t
-message_payload(const Message *message, const FlowProfile *profile, uint32_t psn)
-{
-    return (uint32_t)MIN(message->bytes - (psn - message->first_psn) * profile->mtu, profile->mtu);
 }
 
 /* One of several nearly equal parts. */

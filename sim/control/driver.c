@@ -32,6 +32,8 @@ driver_begin(Driver *driver, Run *run, const EngineOptions *options)
     if (run->network->subnet != NULL)
         subnet_bring_up(run->network, run_until_idle, options);
     engine_init(&driver->engine, run->network, run->series, options);
+    if (!gather_leads(&driver->engine))
+        message_log_start_queueing(run->network->log);
 }
 
 const Action *
@@ -201,8 +203,8 @@ driver_finish(Driver *driver)
     trails_finish(&run->trails, network, run->end);
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         sender_settle(network_host(network, workload->connections.items[i].src),
-                      &network->qp_table.senders[i], run->end);
-        failed = failed || network->qp_table.senders[i].failed;
+                      qp_sender(&network->qp_table, i), run->end);
+        failed = failed || qp_sender(&network->qp_table, i)->failed;
     }
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         Port *port = network_port(network, id);

@@ -1,7 +1,5 @@
 #include "sim/control/stall.h"
 
-#include "models/nic/gates.h"
-#include "models/nic/recovery.h"
 #include "models/port/watchdog.h"
 #include "sim/network/path.h"
 #include "sim/network/subnet.h"
@@ -80,20 +78,13 @@ has_mail(const Mailbox *mailbox)
 static bool
 host_has_work(const Host *host)
 {
-    const QpTable *qp_table = host->qp_table;
-    const Workload *workload = qp_table->workload;
-
-    for (uint32_t i = workload->first_outgoing[host->node.id];
-         i < workload->first_outgoing[host->node.id + 1]; i++) {
-        const Sender *sender = &qp_table->senders[workload->outgoing[i]];
-        if (sender->oldest != NO_MESSAGE && !sender->failed &&
-            qp_table->messages[sender->oldest].status != MESSAGE_WAITING)
+    FOR_EACH_OUTGOING (connection, host->qp_table->outgoing, host->node.id)
+        if (send_queue_is_busy(qp_sender(host->qp_table, connection)))
             return true;
-    }
     for (uint32_t port = 0; port < host->node.port_count; port++)
         if (host->ports[port].rx_buffer.head != 0)
             return true;
-    return gates_are_pending(host);
+    return host_source_is_waiting(host);
 }
 
 bool
@@ -124,13 +115,13 @@ network_has_work(const Network *network)
 static double
 chance_of_passing(const Network *network, uint32_t index, uint32_t packets)
 {
-    const Connection *connection = &network->qp_table.workload->connections.items[index];
+    const Connection *connection = &network->workload.connections.items[index];
     Path path = {0};
     double each = 1;
     double all = 1;
 
     path_trace(network, connection, PATH_DATA,
-               (PortId){connection->src, network->qp_table.senders[index].port}, &path);
+               (PortId){connection->src, qp_sender(&network->qp_table, index)->port}, &path);
     for (uint32_t i = 0; i < path.count; i++)
         each *= 1 - network_port(network, path.items[i])->detail->loss;
     g_free(path.items);
@@ -144,34 +135,24 @@ chance_of_passing(const Network *network, uint32_t index, uint32_t packets)
 bool
 stall_is_livelocked(const Network *network, uint32_t connection)
 {
-    const Sender *sender = &network->qp_table.senders[connection];
-    const FlowProfile *profile = sender->profile;
-    uint32_t in_a_row = 1; /* the packets that must pass for it to get on */
-    uint32_t reach = 1;
-
-    if (sender->fruitless < FEWEST_TRIES)
+    RetryStatus status = network_retry_status(network, connection);
+    if (status.fruitless < FEWEST_TRIES)
         return false;
-    if (profile->recovery.mode == RECOVERY_GO_BACK_0) {
-        in_a_row = (uint32_t)CLAMP(profile->recovery.chunk / profile->mtu, 1,
-                                   sender->oldest_end_psn - sender->oldest_first_psn);
-        reach = CLAMP(sender->best_psn - sender->oldest_first_psn, 1, in_a_row);
-    }
 
-    double chance = chance_of_passing(network, connection, in_a_row);
-    return sender->fruitless >= MIN(MOST_TRIES, MOST_WASTED_PACKETS / reach) &&
-           (chance < LEAST_CHANCE || sender->fruitless * chance > EXPECTED_SUCCESSES);
+    double chance = chance_of_passing(network, connection, status.in_a_row);
+    return status.fruitless >= MIN(MOST_TRIES, MOST_WASTED_PACKETS / status.reach) &&
+           (chance < LEAST_CHANCE || status.fruitless * chance > EXPECTED_SUCCESSES);
 }
 
 /* Whether a sender is at work, or has a timer that will set it to work. */
 static bool
 is_trying(const Network *network, uint32_t connection, SimTime since, SimTime now)
 {
-    const Sender *sender = &network->qp_table.senders[connection];
-    uint32_t host = network->qp_table.workload->connections.items[connection].src;
+    const Sender *sender = qp_sender(&network->qp_table, connection);
 
-    return sender->started && sender->oldest != NO_MESSAGE && !sender->failed &&
+    return sender->started && !sender->closed && !sender->failed &&
            (sender->busy_until > since || sender->pace_at >= now ||
-            recovery_timer_runs(network_host(network, host), sender));
+            network_retry_status(network, connection).timer_runs);
 }
 
 /* Whether a port has a frame on the wire, or one that it may send now or when a pause lapses. */
@@ -241,7 +222,7 @@ can_go_on(StallWatch *watch, const Network *network, SimTime now)
     if (ended != watch->frames_ended)
         watch->frame_ended_by = now;
     watch->frames_ended = ended;
-    for (uint32_t i = 0; i < network->qp_table.workload->connections.count; i++) {
+    for (uint32_t i = 0; i < network->workload.connections.count; i++) {
         if (!is_trying(network, i, now - watch->patience, now))
             continue;
         if (network->scenario->top.duration != TIME_NEVER || !stall_is_livelocked(network, i))
@@ -261,7 +242,7 @@ stall_check(StallWatch *watch, const Network *network, SimTime now)
     for (uint32_t id = 0; id < network->node_count; id++) {
         const Host *host = (const Host *)network->nodes[id];
         if (network->scenario->hosts[id] != NULL)
-            progress = MAX(progress, MAX(host->last_progress, host->busy_until));
+            progress = MAX(progress, MAX(host->last_progress, host->source->busy_until));
     }
     watch->next_check = progress + watch->patience;
     if (now < watch->next_check)
@@ -275,14 +256,10 @@ stall_check(StallWatch *watch, const Network *network, SimTime now)
 bool
 network_traffic_is_over(const Network *network)
 {
-    const QpTable *qp_table = &network->qp_table;
-
-    for (uint32_t i = 0; i < qp_table->workload->messages.count; i++) {
-        const Receiver *receiver =
-            &qp_table->receivers[qp_table->workload->messages.items[i].connection];
-        if (qp_table->messages[i].status < MESSAGE_DONE ||
-            (receiver->profile->transport == TRANSPORT_UDP &&
-             receiver->expected_psn < qp_table->messages[i].end_psn))
+    for (uint32_t i = 0; i < network->qp_table.count; i++) {
+        const Sender *sender = qp_sender(&network->qp_table, i);
+        if (sender->last_end == TIME_NEVER || (!profile_is_reliable(sender->profile) &&
+                                               !network_stream_reception(network, i).is_whole))
             return false;
     }
     return true;

@@ -15,7 +15,6 @@ command_set_tos(const Call *call, GError **error G_GNUC_UNUSED)
 {
     uint32_t host = call->target.node;
     Inventory *inventory = adapters_inventory(call->network, host);
-    const uint32_t *first_outgoing = call->network->workload.first_outgoing;
 
     if (call->args->interface == NULL)
         inventory->tos = call->args->tos;
@@ -23,7 +22,7 @@ command_set_tos(const Call *call, GError **error G_GNUC_UNUSED)
         if (is_meant(call, &inventory->interfaces.items[i]))
             inventory->interfaces.items[i].tos = call->args->tos;
     if (adapters_settle(call->network, host) == 0 &&
-        first_outgoing[host + 1] > first_outgoing[host])
+        outgoing_count(&call->network->workload.outgoing, host) > 0)
         json_object_set_new(call->reply, "no_effect",
                             json_string("all of the host's connections had been made"));
     return true;

@@ -7,12 +7,12 @@
 static uint64_t
 count_busy_connections(const Network *network, uint32_t host)
 {
-    const Workload *workload = network->qp_table.workload;
+    const Workload *workload = &network->workload;
     uint64_t count = 0;
 
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         const Connection *connection = &workload->connections.items[i];
-        const Sender *sender = &network->qp_table.senders[i];
+        const Sender *sender = qp_sender(&network->qp_table, i);
         count += (connection->src == host || connection->dst == host) && !sender->failed &&
                  sender->acked_psn < sender->posted_psn;
     }
@@ -20,13 +20,23 @@ count_busy_connections(const Network *network, uint32_t host)
 }
 
 static void
+cordon(Network *network, uint32_t cordoned_host)
+{
+    for (uint32_t id = 0; id < network->node_count; id++)
+        if (network_host(network, id) != NULL)
+            cordon_set(network_host(network, id), cordoned_host);
+}
+
+static void
 uncordon(Network *network, CordonCost *cost, SimTime now)
 {
-    network->world.cordoned_host = GRAPH_NONE;
     for (uint32_t id = 0; id < network->node_count; id++) {
-        const Host *host = network_host(network, id);
-        if (host != NULL && host->held.count > 0)
-            cordon_lift((Host *)network_open(network, id, now), cost, now);
+        Host *host = network_host(network, id);
+        if (host == NULL)
+            continue;
+        if (cordon_of(host)->held.count > 0)
+            network_open(network, id, now);
+        cordon_lift(host, cost, now);
     }
 }
 
@@ -47,7 +57,7 @@ command_update_nics(const Call *call, GError **error G_GNUC_UNUSED)
         progress->cost.drops += progress->drops_by_then - progress[-1].drops_by_then;
     }
     if (step->phase == UPDATE_CORDON) {
-        network->world.cordoned_host = step->host;
+        cordon(network, step->host);
     } else if (step->phase == UPDATE_REBOOT) {
         progress->cost.interrupted = count_busy_connections(network, step->host);
         network_count_outage(network, step->host, 1, call->now);

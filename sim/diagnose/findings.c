@@ -15,7 +15,7 @@ unwanted_delay(const Results *results, FlowRow *flow)
 
     if (qp.has_own_rate_only)
         flow->delays[DELAY_RATE_LIMIT] = 0;
-    if (qp.connection->profile->transport == TRANSPORT_UDP && flow->status != FLOW_FINISHED)
+    if (!profile_is_reliable(qp.connection->profile) && flow->status != FLOW_FINISHED)
         flow->delays[DELAY_QUEUEING] = 0;
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
         delay += flow->delays[kind];

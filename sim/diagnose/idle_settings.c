@@ -113,7 +113,7 @@ observe_switch(const Results *results, uint32_t id, const PortConfig *standard, 
 static void
 observe_profile(const FlowProfile *profile, bool *holds)
 {
-    holds[RELIABLE] |= profile->transport == TRANSPORT_RC;
+    holds[RELIABLE] |= profile_is_reliable(profile);
     holds[SENDS_CNPS] |= profile->cc->notify == NOTIFY_BY_CNP;
     holds[CNP_TIMES_MATTER] &= profile->cc->notify == NOTIFY_BY_CNP ||
                                profile->cc->cnp_delay + profile->cc->cnp_interval == 0;

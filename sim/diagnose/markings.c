@@ -118,7 +118,7 @@ check_ecn_field(Walk *walk)
         meet(walk, SENT_AS_CE, true, before,
              ". Its low two bits are the ECN field; ToS %u is DSCP %u with ECT(0).", better,
              tos >> 2);
-    } else if ((tos & ECN_MASK) == ECN_NOT_ECT && walk->profile->transport == TRANSPORT_RC) {
+    } else if ((tos & ECN_MASK) == ECN_NOT_ECT && profile_is_reliable(walk->profile)) {
         before = g_strdup_printf("ToS %u is not ECN-capable, so no switch can mark it", tos);
         meet(walk, NOT_ECN_CAPABLE, uses_marks, before, ". ToS %u is DSCP %u with ECT(0).", better,
              tos >> 2);
@@ -173,7 +173,7 @@ check_losslessness(Walk *walk, PortId egress, unsigned queue, const Stay *stay)
     unsigned stopped = qos_paused_queues(network_port_config(walk->network, egress), 1U << group);
 
     if (!(network_port_config(walk->network, ingress)->lossless >> group & 1)) {
-        if (walk->profile->transport == TRANSPORT_RC)
+        if (profile_is_reliable(walk->profile))
             tell_lossy(walk, ingress, stay, queue);
     } else if (stopped != 1U << queue) {
         meet(walk, UNPAUSABLE, true, "Pauses miss the traffic that causes them, so it can drop",

@@ -15,7 +15,7 @@ typedef struct {
     StateStream stream; /* over that batch */
 } Gathering;
 
-/* Call it before each node or receiver, so that none straddles two batches. */
+/* Call it before each node, receiver or record, so that none straddles two batches. */
 static void
 next_batch_if_due(Gathering *gathering)
 {
@@ -30,12 +30,29 @@ next_batch_if_due(Gathering *gathering)
     }
 }
 
+/* The records of the messages that the process has retired since the last gathering. */
+static void
+transfer_records(Gathering *gathering, MessageLog *log)
+{
+    StateStream *stream = &gathering->stream;
+    MessageSink sink = message_log_sink(log);
+
+    for (MessageRecord record = {0};;) {
+        next_batch_if_due(gathering);
+        if (!state_value(stream, !stream->reads && message_log_take_queued(log, &record)))
+            return;
+        message_record_transfer(stream, &record);
+        if (stream->reads)
+            sink.put(sink.data, &record);
+    }
+}
+
 static void
 transfer_part(Gathering *gathering, bool with_hosts)
 {
     const Split *split = gathering->split;
     Network *network = split->setting.network;
-    const Workload *workload = network->qp_table.workload;
+    const Workload *workload = &network->workload;
     StateStream *stream = &gathering->stream;
 
     for (uint32_t id = 0; id < network->node_count; id++) {
@@ -50,8 +67,10 @@ transfer_part(Gathering *gathering, bool with_hosts)
         if (split->part_of[workload->connections.items[i].dst] != gathering->process)
             continue;
         next_batch_if_due(gathering);
-        receiver_transfer(stream, &network->qp_table.receivers[i]);
+        receiver_transfer(stream, qp_receiver(&network->qp_table, i));
     }
+    if (with_hosts)
+        transfer_records(gathering, network->log);
 }
 
 static void

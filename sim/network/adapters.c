@@ -86,7 +86,7 @@ packet_of(const Network *network, uint32_t index, const FlowProfile *profile)
         .dst = connection->dst,
         .size = (uint16_t)profile_data_bytes(profile, &network->world.framing, profile->mtu, false),
         .source_port = connection->source_port,
-        .kind = profile->transport == TRANSPORT_RC ? PACKET_DATA : PACKET_DATAGRAM,
+        .kind = profile_transport(profile)->data_kind,
         .tos = (uint8_t)profile->tos,
         .ttl = (uint8_t)profile->ttl,
         .priority = (uint8_t)profile->priority,
@@ -97,7 +97,7 @@ packet_of(const Network *network, uint32_t index, const FlowProfile *profile)
 Packet
 adapters_sample_packet(const Network *network, uint32_t connection)
 {
-    return packet_of(network, connection, network->qp_table.senders[connection].profile);
+    return packet_of(network, connection, qp_sender(&network->qp_table, connection)->profile);
 }
 
 Marking
@@ -157,18 +157,19 @@ give_profile(Network *network, uint32_t index, FlowProfile *profile)
     Marking reply = {profile->vlan != 0, true, profile->pcp % PRIORITIES, (uint8_t)profile->tos};
 
     connection->profile = network_share(network, profile, sizeof *profile);
-    network->qp_table.senders[index].profile = connection->profile;
+    qp_sender(&network->qp_table, index)->profile = connection->profile;
     /* A reply with the same ToS as the data gets its PCP too, whatever queue it is in. */
     if (reply.is_tagged && reply.pcp != reply.tos >> 5)
         inspection_distrust(network, connection->dst);
     profile->priority = qos_queue(receiver->ports[receiver->port_count - 1].config, reply);
-    network->qp_table.receivers[index].profile = network_share(network, profile, sizeof *profile);
+    qp_receiver(&network->qp_table, index)->profile =
+        network_share(network, profile, sizeof *profile);
 }
 
 static bool
 follows_host_cc(const FlowProfile *profile)
 {
-    return !(profile->own & OWN_CC) && profile->transport == TRANSPORT_RC;
+    return !(profile->own & OWN_CC) && profile_is_reliable(profile);
 }
 
 static void
@@ -198,10 +199,10 @@ adapters_settle(Network *network, uint32_t host)
     const Workload *workload = &network->workload;
     uint32_t count = 0;
 
-    for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++) {
-        if (network->qp_table.senders[workload->outgoing[i]].started)
+    FOR_EACH_OUTGOING (connection, &workload->outgoing, host) {
+        if (qp_sender(&network->qp_table, connection)->started)
             continue;
-        settle_connection(network, workload->outgoing[i]);
+        settle_connection(network, connection);
         count++;
     }
     return count;
@@ -210,12 +211,12 @@ adapters_settle(Network *network, uint32_t host)
 static void
 restart_congestion_control(Network *network, Host *host, uint32_t index, SimTime now)
 {
-    Sender *sender = &network->qp_table.senders[index];
+    Sender *sender = qp_sender(&network->qp_table, index);
     const CcConfig *cc = settings_at(network, host->node.id, sender->port)->profile.cc;
     FlowProfile profile;
 
-    if (!sender->started || sender->failed || sender->oldest == NO_MESSAGE ||
-        !follows_host_cc(sender->profile) || sender->profile->cc == cc)
+    if (!sender->started || sender->failed || sender->closed || !follows_host_cc(sender->profile) ||
+        sender->profile->cc == cc)
         return;
     memcpy(&profile, sender->profile, sizeof profile);
     profile.cc = cc;
@@ -252,12 +253,12 @@ adapters_install(Network *network, uint32_t host, const Device *devices, SimTime
     }
     for (PortId port = {host, 0}; port.port < node->node.port_count; port.port++)
         follow_ddp(network, port);
-    for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++)
-        restart_congestion_control(network, node, workload->outgoing[i], now);
+    FOR_EACH_OUTGOING (connection, &workload->outgoing, host)
+        restart_congestion_control(network, node, connection, now);
     /* What others send to it is settled too, as its map sorts their ACKs. */
     for (uint32_t i = 0; i < workload->connections.count; i++) {
         const Connection *connection = &workload->connections.items[i];
-        if (!network->qp_table.senders[i].started &&
+        if (!qp_sender(&network->qp_table, i)->started &&
             (connection->src == host || connection->dst == host))
             settle_connection(network, i);
     }

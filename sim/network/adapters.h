@@ -5,8 +5,8 @@
  * changes those settles the connections that have yet to start anew, and packets pay nothing. */
 #pragma once
 
-#include "models/nic/cordon.h"
 #include "models/rules/inspect.h"
+#include "models/workload/cordon.h"
 #include "sim/network/network.h"
 #include "sim/scenario/inventory.h"
 

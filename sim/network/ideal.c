@@ -127,7 +127,7 @@ ideal_note_path(Network *network, uint32_t index, Path *path, bool arrives)
     shape.legs = 0;
     add_legs(network, path, &shape);
     shape.data_legs = shape.legs;
-    if (arrives && profile->transport == TRANSPORT_RC) {
+    if (arrives && profile_is_reliable(profile)) {
         PortId back = network_peer(network, path->items[path->count - 1]);
         arrives = path_trace(network, connection, PATH_REPLIES, back, path);
         add_legs(network, path, &shape);
@@ -156,7 +156,7 @@ SimTime
 ideal_plain_round_trip(const Network *network, uint32_t connection)
 {
     const PathShape *shape = network->shapes[connection];
-    uint64_t payload = (uint64_t)network->qp_table.senders[connection].profile->mtu;
+    uint64_t payload = (uint64_t)qp_sender(&network->qp_table, connection)->profile->mtu;
     SimTime time = 0;
 
     for (uint32_t i = 0; shape != NULL && i < shape->data_legs; i++)

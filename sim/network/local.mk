@@ -7,6 +7,8 @@ sim_libsim_a_SOURCES += \
 	%D%/ideal.h \
 	%D%/inspection.c \
 	%D%/inspection.h \
+	%D%/message_log.c \
+	%D%/message_log.h \
 	%D%/network.c \
 	%D%/network.h \
 	%D%/path.c \

@@ -1,6 +1,7 @@
 #include "sim/network/network.h"
 
 #include "models/workload/headers.h"
+#include "models/workload/plan_source.h"
 #include "sim/network/adapters.h"
 #include "sim/network/edges.h"
 #include "sim/network/path.h"
@@ -43,7 +44,7 @@ build_nodes(Network *network)
         uint32_t ports = graph->nodes[id].port_count;
         if (scenario->hosts[id] != NULL)
             network->nodes[id] = &host_new(&network->world, id, ports, &scenario->hosts[id]->config,
-                                           &network->qp_table)
+                                           &network->qp_table, plan_source_new(&network->workload))
                                       ->node;
         else
             network->nodes[id] =
@@ -184,6 +185,18 @@ network_check_room(const Scenario *scenario, GError **error)
                              error);
 }
 
+static void
+prepare_traffic(Network *network)
+{
+    const Workload *workload = &network->workload;
+
+    qp_table_init(&network->qp_table, workload->connections.items, workload->connections.count,
+                  &workload->outgoing, workload->least_cc_state);
+    network->log = message_log_new(workload);
+    network->qp_table.sink = message_log_sink(network->log);
+    plan_source_post_receives(workload, &network->qp_table);
+}
+
 Network *
 network_new(const Scenario *scenario, GError **error)
 {
@@ -229,12 +242,11 @@ network_new(const Scenario *scenario, GError **error)
         .largest_frame_bytes = scenario->largest_frame_bytes,
         .workload = &network->workload,
         .routes = network->routes,
-        .cordoned_host = GRAPH_NONE,
         .signal_delay = scenario->top.signal_delay,
         .mailboxes = lines_new0(mailbox_bytes),
         .port_store = port_store_new((uint32_t)graph->port_total),
     };
-    qp_table_init(&network->qp_table, &network->workload);
+    prepare_traffic(network);
     edges_prepare(network);
     build_nodes(network);
     if (!start_nodes(network, error) || !paths_survey(network, error))
@@ -254,6 +266,7 @@ network_free(Network *network)
         node_free(network->nodes[id]);
     g_queue_clear_full(&network->reroutes, reroute_free);
     qp_table_clear(&network->qp_table);
+    message_log_free(network->log);
     routes_free(network->routes);
     free(network->world.mailboxes);
     port_store_free(network->world.port_store);
@@ -290,13 +303,35 @@ network_share(Network *network, const void *value, size_t size)
 bool
 network_connection_waits(const Network *network, uint32_t connection)
 {
-    const Workload *workload = &network->workload;
+    return qp_sender(&network->qp_table, connection)->released_count <
+           instance_connection_messages(&network->workload, connection);
+}
 
-    for (uint32_t i = workload->connections.items[connection].first_message; i != NO_MESSAGE;
-         i = workload->messages.items[i].next)
-        if (network->qp_table.messages[i].status == MESSAGE_WAITING)
-            return true;
-    return false;
+RetryStatus
+network_retry_status(const Network *network, uint32_t connection)
+{
+    return sender_retry_status(network->nodes[network->workload.connections.items[connection].src],
+                               qp_sender(&network->qp_table, connection));
+}
+
+Reception
+network_stream_reception(const Network *network, uint32_t connection)
+{
+    const Workload *workload = &network->workload;
+    const Receiver *receiver = qp_receiver(&network->qp_table, connection);
+    int64_t bytes = workload->messages.items[workload->chains.items[connection].first].bytes;
+
+    return transports[receiver->transport]->reception(
+        receiver, bytes, 0, qp_sender(&network->qp_table, connection)->posted_psn);
+}
+
+const Spool *
+network_message_records(const Network *network)
+{
+    for (uint32_t id = 0; id < network->node_count; id++)
+        if (network_host(network, id) != NULL)
+            message_log_note_unfinished(network->log, network_host(network, id));
+    return message_log_records(network->log);
 }
 
 void
@@ -307,8 +342,8 @@ network_assume_started(Network *network, SimTime time)
     for (uint32_t i = 0; i < workload->starts.count; i++) {
         const Start *start = &workload->starts.items[i];
         if (start->time < time && !(start->gate & GATE_TRIGGER))
-            network->qp_table.senders[workload->messages.items[start->gate].connection].started =
-                true;
+            qp_sender(&network->qp_table, workload->messages.items[start->gate].connection)
+                ->started = true;
     }
 }
 

@@ -3,6 +3,7 @@
  * Whatever spans nodes happens here, between windows, when every node has run up to `now`. */
 #pragma once
 
+#include "sim/network/message_log.h"
 #include "sim/scenario/scenario.h"
 
 typedef struct Network Network;
@@ -25,6 +26,7 @@ struct Network {
     GHashTable *shared;             /* for network_share() */
     World world;
     QpTable qp_table;
+    MessageLog *log;
     Node **nodes;
     uint32_t node_count;
     uint32_t *switches;
@@ -69,6 +71,14 @@ const void *network_share(Network *network, const void *value, size_t size);
 
 /* Whether a message of the connection has yet to be released. Only its sender knows. */
 bool network_connection_waits(const Network *network, uint32_t connection);
+
+RetryStatus network_retry_status(const Network *network, uint32_t connection);
+
+/* What has come of the one message of an unreliable connection. */
+Reception network_stream_reception(const Network *network, uint32_t connection);
+
+/* MessageRecords by id, as they are now. They hold until the next node runs. */
+const Spool *network_message_records(const Network *network);
 
 /* Sets the traffic going. On InfiniBand that waits for the subnet. */
 void network_start_hosts(Network *network);

@@ -125,8 +125,8 @@ bypass_congestion_control(Network *network, uint32_t index)
     profile.cc = profile.cc->ops == &cc_none ? profile.cc : &none;
     profile.own |= OWN_CC;
     connection->profile = network_share(network, &profile, sizeof profile);
-    network->qp_table.senders[index].profile = connection->profile;
-    network->qp_table.receivers[index].profile = connection->profile;
+    qp_sender(&network->qp_table, index)->profile = connection->profile;
+    qp_receiver(&network->qp_table, index)->profile = connection->profile;
 }
 
 static bool

@@ -51,7 +51,7 @@ reply_time(Survey *survey, const Connection *connection, PortId from)
     uint32_t bytes = profile_ack_bytes(connection->profile, &network->world.framing);
     SimTime time = 0;
 
-    if (connection->profile->transport != TRANSPORT_RC)
+    if (!profile_is_reliable(connection->profile))
         return 0;
     path_trace(network, connection, PATH_REPLIES, from, &survey->reply);
     for (uint32_t i = 0; i < survey->reply.count; i++) {
@@ -138,7 +138,7 @@ spreads_survey(Network *network)
     for (; survey.flow < scenario->flows.count; survey.flow++) {
         const Flow *flow = &scenario->flows.items[survey.flow];
         uint32_t index = workload->messages.items[flow->first_message].connection;
-        if (workload->connections.items[index].first_message == flow->first_message &&
+        if (workload->chains.items[index].first == flow->first_message &&
             (switches_spread || flow->message_count > 1) && survey_flow(&survey, flow))
             network->spreads[index] =
                 network_share(network, &survey.spread,
@@ -288,7 +288,7 @@ spread_least_time_anywhere(const Network *network, const Flow *flow, const int64
     SimTime least = 0;
 
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        Spread spread = {connection->profile->transport == TRANSPORT_RC ? delay : 0, 1};
+        Spread spread = {profile_is_reliable(connection->profile) ? delay : 0, 1};
         for (uint32_t port = 0; port < ends[i]->port_count; port++)
             hop_add(spread.hops, ends[i]->details[port].nominal_bps, delay, TIME_NEVER);
         SimTime time = least_time(network, &spread, flow, bytes, true);

@@ -206,8 +206,8 @@ address(Network *network, uint32_t index, Path *path)
         }
         connection->source_port = connection->reply_lid = 0;
     }
-    network->qp_table.senders[index].source_port = connection->source_port;
-    network->qp_table.receivers[index].source_port = connection->reply_lid;
+    qp_sender(&network->qp_table, index)->source_port = connection->source_port;
+    qp_receiver(&network->qp_table, index)->source_port = connection->reply_lid;
 }
 
 void

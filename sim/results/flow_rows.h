@@ -1,10 +1,11 @@
 /* Flows, queue pairs and jobs as rows: values that need nothing else to be understood.
  *
- * This is the only part of the results that knows how the scenario plans traffic and how hosts keep
- * its state. A long job has more flows than fit in memory, so their rows are read through a cursor,
- * and no reader keeps anything for each flow. */
+ * This and flow_outcome.c are the only parts of the results that know how the scenario plans
+ * traffic and how hosts keep its state. A long job has more flows than fit in memory, so their rows
+ * are read through a cursor, and no reader keeps anything for each flow. */
 #pragma once
 
+#include "models/nic/trace.h"
 #include "sim/control/run.h"
 #include "topo/spool.h"
 
@@ -95,6 +96,7 @@ uint64_t flows_kept_in_memory(const Scenario *scenario);
 typedef struct {
     const FlowRows *rows;
     SpoolCursor collected;
+    SpoolCursor messages; /* until then */
     uint32_t next;
     FlowRow row;
 } FlowCursor;
@@ -128,7 +130,8 @@ uint32_t qp_count(const Scenario *scenario);
 /* Whether it is sent back after each loss, and will never get further. */
 bool qp_is_livelocked(const FlowRows *rows, uint32_t connection);
 
-/* Whether pauses delayed any of its messages, or may have delayed one that never ended. */
+/* Whether pauses delayed any of its messages, or may have delayed one that never ended. It is known
+ * once the rows are collected. */
 bool qp_lost_time_to_pauses(const FlowRows *rows, uint32_t connection);
 
 typedef struct {

@@ -68,7 +68,7 @@ find_obstacle(const Results *results, uint32_t index)
         port = graph_peer(results->graph, port);
         if (obstacle == NULL && !whole)
             obstacle = obstacle_in_routes(results, connection, kind, port.node);
-        if (profile->transport == TRANSPORT_UDP)
+        if (!profile_is_reliable(profile))
             break;
         priority =
             profile->ack.priority != SETTING_AUTO ? (unsigned)profile->ack.priority : priority;

@@ -26,6 +26,8 @@ sim_libsim_a_SOURCES += \
 	%D%/files/subnet_csv.c \
 	%D%/files/tables.c \
 	%D%/files/writers.h \
+	%D%/flow_outcome.c \
+	%D%/flow_outcome.h \
 	%D%/flow_rows.c \
 	%D%/flow_rows.h \
 	%D%/flow_text.c \

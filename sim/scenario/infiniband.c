@@ -244,7 +244,7 @@ infiniband_settle_profile(const Scenario *scenario, const Doc *map, uint32_t hos
         (*scenario_port(scenario, (PortId){host, node->port_count - 1}))->lanes;
     profile->tos = profile->sl;
     profile->priority = lanes->sl_to_vl[profile->tos];
-    if (profile->transport != TRANSPORT_RC)
+    if (!profile_is_reliable(profile))
         fault = "transport udp is for Ethernet; use rc";
     else if (profile->mtu > LARGEST_MTU)
         fault = "InfiniBand's largest mtu is 4096";

@@ -63,13 +63,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobReader, job_reader_clear)
 
 /* One trigger for each of the job's ranks. */
 static GateRange
-add_rank_triggers(const JobReader *job, SimTime delay)
+add_rank_triggers(const JobReader *job)
 {
     Workload *workload = &job->scenario->workload;
     GateRange gates = {GATE_TRIGGER | workload->triggers.count, job->hosts->len};
 
     for (unsigned i = 0; i < gates.count; i++)
-        workload_add_trigger(workload, g_array_index(job->hosts, uint32_t, i), delay);
+        workload_add_trigger(workload, g_array_index(job->hosts, uint32_t, i), 0);
     return gates;
 }
 
@@ -170,25 +170,32 @@ read_job(Scenario *scenario, Doc *map, unsigned index, Stage *stage, GError **er
         return false;
     for (unsigned i = 0; i < job.steps->len; i++)
         messages += collective_message_count(&g_array_index(job.steps, Step, i).collective);
-    if (!stage_check_room(scenario, MAX(messages, job.hosts->len) * (double)job.entry.iterations,
-                          map->place, error))
+    messages = MAX(messages, job.hosts->len);
+    if (!stage_check_room(scenario, messages, map->place, error) ||
+        !stage_check_iterations(scenario, messages * (double)job.entry.iterations, map->place,
+                                error))
         return false;
     if (job.entry.compute > 0 && job.entry.iterations == 1)
         scenario_note(scenario, "The compute of \"%s\" had no effect: it lies between iterations.",
                       job.entry.name);
 
     Job result = describe(&job);
-    GateRange gates = add_rank_triggers(&job, 0);
+    GateRange gates = add_rank_triggers(&job);
     *stage = (Stage){job.entry.name, job.entry.after, gates, .done = NO_GATE};
     for (uint32_t rank = 0; rank < gates.count; rank++)
         workload_start_at(&scenario->workload, gates.first + rank, job.entry.start);
-    for (int64_t left = job.entry.iterations; left > 0; left--) {
-        stage->exits = add_rank_triggers(&job, left > 1 ? job.entry.compute : 0);
-        if (!add_iteration(&job, gates, stage->exits, error))
-            return false;
-        gates = stage->exits;
-    }
-    result.flow_count = scenario->flows.count - result.first_flow;
+
+    Workload *workload = &scenario->workload;
+    JobLoop loop = {{workload->messages.count},
+                    {workload->triggers.count},
+                    gates.count,
+                    (uint32_t)job.entry.iterations,
+                    job.entry.compute};
+    stage->exits = add_rank_triggers(&job);
+    if (!add_iteration(&job, gates, stage->exits, error))
+        return false;
+    if (loop.iterations > 1 && !workload_add_loop(workload, loop))
+        return stage_fail_too_long(map->place, error);
     *vector_add(&scenario->jobs) = result;
     return true;
 }

@@ -86,7 +86,7 @@ check_flows(const Scenario *scenario, GError **error)
         const Connection *connection = scenario_flow_connection(scenario, flow);
         bool sends = scenario_is_live(scenario, connection->src);
         if (sends || (scenario_is_live(scenario, connection->dst) &&
-                      connection->profile->transport != TRANSPORT_UDP))
+                      profile_is_reliable(connection->profile)))
             return fail_at(error, scenario_flow_place(scenario, flow),
                            "%s is live, so it %s; use another host",
                            scenario_node_name(scenario, sends ? connection->src : connection->dst),

@@ -99,7 +99,7 @@ plan_step(JobReader *job, Step *step, const char *name, GError **error)
             stage_settings(job->scenario, job->map, job->cache, host, -1, error);
         if (settings == NULL)
             return false;
-        if (settings->profile.transport != TRANSPORT_RC)
+        if (!profile_is_reliable(&settings->profile))
             return fail_at(error, job->map->place, "a job needs transport rc");
         step->collective.ranks[i] = (Rank){host, &settings->profile};
         step->collective.channels = MAX(step->collective.channels, (uint32_t)settings->qps);

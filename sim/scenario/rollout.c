@@ -60,8 +60,8 @@ make_room_for(Scenario *scenario, uint32_t host, const CcConfig *cc, Place place
     Workload *workload = &scenario->workload;
 
     workload->least_cc_state = MAX(workload->least_cc_state, cc->ops->state_size);
-    for (uint32_t i = workload->first_outgoing[host]; i < workload->first_outgoing[host + 1]; i++) {
-        FlowProfile profile = *workload->connections.items[workload->outgoing[i]].profile;
+    FOR_EACH_OUTGOING (connection, &workload->outgoing, host) {
+        FlowProfile profile = *workload->connections.items[connection].profile;
         profile.cc = profile.own & OWN_CC ? profile.cc : cc;
         if (!scenario_admit_frames(scenario, &profile))
             return fail_at(error, place,

@@ -88,7 +88,7 @@ scenario_check_group(const Scenario *scenario, const char *pattern, Place place,
 int64_t
 scenario_flow_bytes(const Scenario *scenario, const Flow *flow)
 {
-    const Message *messages = &scenario->workload.messages.items[flow->first_message];
+    const PlannedMessage *messages = &scenario->workload.messages.items[flow->first_message];
     int64_t bytes = 0;
 
     if (messages->bytes == UNLIMITED_BYTES)
@@ -96,6 +96,46 @@ scenario_flow_bytes(const Scenario *scenario, const Flow *flow)
     for (uint32_t i = 0; i < flow->message_count; i++)
         bytes += messages[i].bytes;
     return bytes;
+}
+
+/* How far the number of a job's message is ahead of that of its flow. */
+static uint32_t
+message_lead(const Scenario *scenario)
+{
+    return scenario->workload.messages.count - scenario->flows.count;
+}
+
+static bool
+is_of_job(const Scenario *scenario, uint32_t flow)
+{
+    return scenario->jobs.count > 0 && flow >= scenario->jobs.items[0].first_flow;
+}
+
+uint32_t
+scenario_flow_total(const Scenario *scenario)
+{
+    return instance_message_count(&scenario->workload) - message_lead(scenario);
+}
+
+FlowInstance
+scenario_flow_at(const Scenario *scenario, uint32_t id)
+{
+    if (!is_of_job(scenario, id))
+        return (FlowInstance){&scenario->flows.items[id], scenario->flows.items[id].first_message};
+
+    uint32_t message_id = id + message_lead(scenario);
+    uint32_t message = instance_of(&scenario->workload, message_id).gate;
+    return (FlowInstance){&scenario->flows.items[message - message_lead(scenario)], message_id};
+}
+
+uint32_t
+scenario_flow_id(const Scenario *scenario, const Flow *flow)
+{
+    uint32_t index = (uint32_t)(flow - scenario->flows.items);
+
+    return is_of_job(scenario, index)
+               ? instance_id(&scenario->workload, flow->first_message, 0) - message_lead(scenario)
+               : index;
 }
 
 const Flow *

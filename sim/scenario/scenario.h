@@ -7,19 +7,21 @@
 #include "models/nic/host.h"
 #include "models/port/link.h"
 #include "models/switch/switch.h"
+#include "models/workload/instance.h"
 #include "sim/document/inputs.h"
 #include "topo/routing/routes.h"
 
 enum {
     SCENARIO_VERSION = 1,
     MOST_QPS = 1024, /* of one flow */
+    MOST_FLOWS_OF_ALL_ITERATIONS = 100000000,
 };
 
 #define NO_JOB UINT32_MAX
 
 /* The memory that each is sure to take in a run. */
 #define LEAST_CONNECTION_BYTES (sizeof(Connection) + sizeof(Sender) + sizeof(Receiver))
-#define LEAST_MESSAGE_BYTES (sizeof(Message) + sizeof(MessageState))
+#define LEAST_MESSAGE_BYTES (sizeof(PlannedMessage) + sizeof(MessageRecord))
 
 /* What a host's flows start from. */
 typedef struct {
@@ -36,7 +38,8 @@ typedef struct {
     uint32_t job;
 } Group;
 
-/* A row of the results: one message, or one on each of several queue pairs. */
+/* One message, or one on each of several queue pairs. It is a row of the results, or, in a job, one
+ * for each iteration. A job's flows come after all others, and have one message each. */
 typedef struct {
     uint32_t group;
     uint32_t first_message;
@@ -56,7 +59,6 @@ typedef struct {
     SimTime compute;
     double bus_factor;
     uint32_t first_flow;
-    uint32_t flow_count;
 } Job;
 
 typedef struct {
@@ -229,6 +231,19 @@ scenario_flow_name(const Scenario *scenario, const Flow *flow)
 /* What a flow is planned to carry; UNLIMITED_BYTES if it has no size. */
 int64_t scenario_flow_bytes(const Scenario *scenario, const Flow *flow);
 
+/* Flows have ids as messages do, which count every iteration. */
+typedef struct {
+    const Flow *flow;
+    uint32_t first_message_id;
+} FlowInstance;
+
+uint32_t scenario_flow_total(const Scenario *scenario);
+FlowInstance scenario_flow_at(const Scenario *scenario, uint32_t id);
+
+/* In the first iteration. */
+uint32_t scenario_flow_id(const Scenario *scenario, const Flow *flow);
+
+/* The flow that has that message of the plan. */
 const Flow *scenario_flow_of(const Scenario *scenario, uint32_t message);
 Place scenario_flow_place(const Scenario *scenario, const Flow *flow);
 
@@ -236,6 +251,5 @@ Place scenario_flow_place(const Scenario *scenario, const Flow *flow);
 static inline const Flow *
 scenario_connection_flow(const Scenario *scenario, uint32_t connection)
 {
-    return scenario_flow_of(scenario,
-                            scenario->workload.connections.items[connection].first_message);
+    return scenario_flow_of(scenario, scenario->workload.chains.items[connection].first);
 }

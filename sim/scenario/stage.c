@@ -20,7 +20,7 @@ const Setting repeat_keys[] = {
 const Setting header_keys[] = {
     {"transport", SETTING_CHOICE, AT(transport), "rc",
      "`udp` has no ACKs, no retransmission and no congestion control.",
-     .choices = WORDS("rc", "udp")},
+     .choices = transport_names},
     {"rate", SETTING_RATE, AT(rate_bps), "unlimited",
      "A cap on a flow's rate, in wire bits.", ALLOW_OFF, .min = 1000},
     {"vlan", SETTING_COUNT, AT(vlan), "0",
@@ -46,7 +46,7 @@ stage_fill_name(Doc *map, const char *prefix, unsigned index)
 }
 
 static bool
-make_udp(Scenario *scenario, Doc *map, FlowProfile *profile, GError **error)
+make_unreliable(Scenario *scenario, Doc *map, FlowProfile *profile, GError **error)
 {
     const CcConfig *none =
         read_cc(scenario, doc_new_scalar(map->owner, "none", map->place), NULL, NULL);
@@ -57,8 +57,8 @@ make_udp(Scenario *scenario, Doc *map, FlowProfile *profile, GError **error)
         useless = doc_get(map, "cc");
     if (useless != NULL)
         return fail_at(error, useless->key->place,
-                       "%s does nothing for transport udp; remove it, or use transport rc",
-                       useless->key->text);
+                       "%s does nothing for transport %s; remove it, or use transport rc",
+                       useless->key->text, transport_names[profile->transport]);
     profile->cc = none;
     return true;
 }
@@ -109,7 +109,7 @@ derive_settings(Scenario *scenario, Doc *map, uint32_t host, int priority, GErro
     }
     if (!settings_read(map, header_keys, READ_AND_FILL, &settings, error) ||
         !read_transport(scenario, map, READ_CHANGES, &settings, error) ||
-        (profile->transport == TRANSPORT_UDP && !make_udp(scenario, map, profile, error)) ||
+        (!profile_is_reliable(profile) && !make_unreliable(scenario, map, profile, error)) ||
         !infiniband_settle_profile(scenario, map, host, profile, error) ||
         !check_frames(scenario, map, profile, error))
         return NULL;
@@ -155,6 +155,23 @@ stage_check_room(const Scenario *scenario, double messages, Place place, GError 
         return fail_at(error, place, "this makes %.0f flows, beyond the limit of %d", total,
                        FLOWS_MAX);
     return memory_check_room(total * LEAST_MESSAGE_BYTES, "these flows", place, error);
+}
+
+bool
+stage_check_iterations(const Scenario *scenario, double messages, Place place, GError **error)
+{
+    /* An iteration has fewer than this many triggers for each of its messages or ranks. */
+    enum {
+        TRIGGERS_PER_MESSAGE = 8
+    };
+    const Workload *workload = &scenario->workload;
+    uint32_t so_far = MAX(instance_message_count(workload),
+                          instance_trigger_count(workload) / TRIGGERS_PER_MESSAGE);
+
+    return so_far + messages <= MOST_FLOWS_OF_ALL_ITERATIONS ||
+           fail_at(error, place,
+                   "with all its iterations this makes %.0f flows, beyond the limit of %d",
+                   so_far + messages, MOST_FLOWS_OF_ALL_ITERATIONS);
 }
 
 bool

@@ -48,6 +48,9 @@ GHashTable *stage_cache_new(void);
 
 /* Fails if that many more messages would exceed the limit. */
 bool stage_check_room(const Scenario *scenario, double messages, Place place, GError **error);
+
+/* The same for a job, counting the messages of every iteration. */
+bool stage_check_iterations(const Scenario *scenario, double messages, Place place, GError **error);
 bool stage_fail_too_long(Place place, GError **error);
 
 /* Fails, listing what waits on what, if some message could never be released. */

@@ -41,7 +41,7 @@ is_small(const Study *study, const Point *point, GError **error)
     g_autoptr(Scenario) scenario = study_scenario(study, point, error);
 
     return scenario != NULL && scenario->graph->node_count <= MOST_NODES &&
-           scenario->flows.count <= MOST_FLOWS;
+           scenario_flow_total(scenario) <= MOST_FLOWS;
 }
 
 static void

@@ -14,16 +14,15 @@ typedef struct {
 
 typedef struct RateTrack {
     uint32_t connection;
-    uint32_t message;      /* the first that has not all been sent */
     uint32_t psn;          /* as of the last reading */
-    int64_t counted_bytes; /* of that message */
+    int64_t counted_bytes; /* likewise */
     SimTime interval;
     VECTOR(RatePoint) points;
     struct RateTrack *next; /* of the same host */
 } RateTrack;
 
 typedef struct {
-    const QpTable *qp_table;
+    const Network *network;
     RateTrack *tracks; /* the largest first */
     uint32_t count;
     uint32_t point_cap;

@@ -23,7 +23,7 @@ start_traces(Network *network)
         for (uint32_t k = 0; k < flow->message_count; k++) {
             uint32_t connection =
                 network->workload.messages.items[flow->first_message + k].connection;
-            SenderWatch *watch = trace_watch(&network->qp_table.senders[connection]);
+            SenderWatch *watch = trace_watch(qp_sender(&network->qp_table, connection));
             if (watch->spacing == 0)
                 g_ptr_array_add(watches, watch);
             watch->spacing = record->interval == SETTING_AUTO || record->interval == SETTING_OFF
@@ -69,7 +69,7 @@ record_watch_queue(Network *network, PortId port, unsigned priority)
 const Histogram *
 record_watch_rtt(Network *network, uint32_t connection)
 {
-    return &trace_watch(&network->qp_table.senders[connection])->rtt;
+    return &trace_watch(qp_sender(&network->qp_table, connection))->rtt;
 }
 
 void

@@ -17,12 +17,12 @@ point_transfer(StateStream *stream, RatePoint *point)
     state_fields(stream, point->time, point->bytes);
 }
 
-STATE_ASSERT_SIZE(RateTrack, 56);
+STATE_ASSERT_SIZE(RateTrack, 48);
 
 static void
 track_transfer(StateStream *stream, RateTrack *track)
 {
-    state_fields(stream, track->message, track->psn, track->counted_bytes, track->interval);
+    state_fields(stream, track->psn, track->counted_bytes, track->interval);
     state_vector(stream, &track->points, point_transfer);
 }
 

@@ -19,28 +19,26 @@ was_ever_paused(const Network *network)
 static Trail
 span_of(const Network *network, uint32_t index, SimTime from, SimTime now)
 {
-    const Connection *connection = &network->qp_table.workload->connections.items[index];
-    const MessageState *last = &network->qp_table.messages[connection->last_message];
-    SimTime ended = MAX(last->ended_at, network->qp_table.receivers[index].last_arrival);
+    const Sender *sender = qp_sender(&network->qp_table, index);
+    SimTime ended = sender->last_end;
 
+    if (!profile_is_reliable(sender->profile))
+        ended = MAX(ended, network_stream_reception(network, index).last_arrival);
     return (Trail){
-        .connection = index,
-        .from = MAX(from, network->qp_table.messages[connection->first_message].released_at),
-        .until = last->status >= MESSAGE_DONE ? MIN(ended, now) : now,
-    };
+        .connection = index, .from = MAX(from, sender->first_start), .until = MIN(ended, now)};
 }
 
 void
 trails_close_epoch(Trails *trails, const Network *network, SimTime now)
 {
-    const Workload *workload = network->qp_table.workload;
+    const Workload *workload = &network->workload;
     bool wanted = now > trails->epoch &&
                   (workload->connections.count <= FEW_CONNECTIONS || was_ever_paused(network));
     Path path = {0};
 
     for (uint32_t i = 0; wanted && i < workload->connections.count; i++) {
         const Connection *connection = &workload->connections.items[i];
-        const Sender *sender = &network->qp_table.senders[i];
+        const Sender *sender = qp_sender(&network->qp_table, i);
         Trail trail = span_of(network, i, trails->epoch, now);
         if (!sender->started || trail.from >= trail.until)
             continue;

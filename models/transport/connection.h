@@ -1,0 +1,38 @@
+/* A connection: a queue pair, or a UDP stream. It is made before the run, carries messages one way,
+ * in order, and goes by its index in the network's array of them. */
+#pragma once
+
+#include "models/transport/profile.h"
+
+typedef struct Connection {
+    const FlowProfile *profile;
+    uint32_t src;
+    uint32_t dst;
+    uint32_t ordinal;     /* among its sender's connections; spreads them over its ports */
+    uint16_t source_port; /* of UDP, which is what switches hash; on InfiniBand, the DLID */
+    uint16_t reply_lid;
+    uint16_t base_lids[2]; /* of its two ports */
+    /* Of its path as the run starts. */
+    uint16_t first_port;
+    SimTime base_rtt; /* of a full packet on the idle path */
+    int64_t bottleneck_bps;
+} Connection;
+
+/* The connections that start at each host. */
+typedef struct {
+    uint32_t *first; /* by node, into `connections`, with one more for the end */
+    uint32_t *connections;
+} Outgoing;
+
+static inline uint32_t
+outgoing_count(const Outgoing *outgoing, uint32_t host)
+{
+    return outgoing->first[host + 1] - outgoing->first[host];
+}
+
+/* Gives `name` the index of each connection that starts at the host. */
+#define FOR_EACH_OUTGOING(name, outgoing, host)                                                    \
+    for (uint32_t name##_at = (outgoing)->first[host], name;                                       \
+         name##_at < (outgoing)->first[(host) + 1] &&                                              \
+         ((name) = (outgoing)->connections[name##_at], true);                                      \
+         name##_at++)
