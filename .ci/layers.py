@@ -26,7 +26,12 @@ LAYERS = """
 # These see a run only as rows, apart from the files that collect the rows and the one that serves
 # `check`, which has no run.
 ROW_LAYERS = {"sim/results", "sim/diagnose", "sim/report"}
-MAY_READ_NODES = {"sim/results/flow_rows.c", "sim/results/node_rows.c", "sim/diagnose/fabric.c"}
+MAY_READ_NODES = {
+    "sim/results/flow_outcome.c",
+    "sim/results/flow_rows.c",
+    "sim/results/node_rows.c",
+    "sim/diagnose/fabric.c",
+}
 NODE_STATE = re.compile(r"\bnetwork_(port|queue|switch|host)\b|network->nodes|\bqp_table\b")
 
 
