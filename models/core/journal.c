@@ -29,4 +29,5 @@ const char *const event_kind_names[EVENT_KINDS] = {
     [EVENT_STORM_RESTORED] = "storm_restored",
     [EVENT_LINK_DOWN] = "link_down",
     [EVENT_LINK_UP] = "link_up",
+    [EVENT_LINK_RATE] = "link_rate",
 };

@@ -35,6 +35,7 @@ typedef enum {
     EVENT_STORM_RESTORED,
     EVENT_LINK_DOWN,
     EVENT_LINK_UP,
+    EVENT_LINK_RATE,
     EVENT_KINDS,
 } EventKind;
 

@@ -5,6 +5,7 @@
 #include "models/nic/receiver.h"
 #include "models/nic/rx_buffer.h"
 #include "models/nic/sender.h"
+#include "models/nic/waits.h"
 #include "models/port/flow_control.h"
 #include "models/port/link.h"
 #include "models/port/pfc.h"
@@ -262,11 +263,24 @@ host_reroute(Node *node, SimTime now)
 }
 
 static void
+note_lost_link(Host *host, const Port *port, SimTime now)
+{
+    FOR_EACH_OUTGOING (connection, host->qp_table->outgoing, host->node.id) {
+        Sender *sender = qp_sender(host->qp_table, connection);
+        if (sender->started && sender->port == port->index) {
+            waits_interrupt(host, sender, now);
+            sender->lost_link = true;
+        }
+    }
+}
+
+static void
 host_link_changed(Node *node, Port *port, SimTime now)
 {
     if (port->detail->up) {
         rx_buffer_review((Host *)node, port, now);
     } else {
+        note_lost_link((Host *)node, port, now);
         pfc_reset(node, port, now);
         FOR_EACH_PRIORITY (priority, ALL_PRIORITIES)
             while (node_queue(node, port->index, priority)->head != 0)

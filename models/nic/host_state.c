@@ -23,13 +23,15 @@ message_record_transfer(StateStream *stream, MessageRecord *record)
     rtt_transfer(stream, &record->rtt);
 }
 
-STATE_ASSERT_SIZE(Message, sizeof(MessageRecord) + 24);
+STATE_ASSERT_SIZE(Message, sizeof(MessageRecord) + 56);
 
 static void
 message_transfer(StateStream *stream, Message *message)
 {
     message_record_transfer(stream, &message->record);
-    state_fields(stream, message->bytes, message->serial, message->next, message->is_last);
+    state_fields(stream, message->bytes, message->serial, message->next, message->is_last,
+                 message->stage);
+    state_array(stream, message->clocks, DELAY_KINDS);
 }
 
 STATE_ASSERT_SIZE(TracePoint, 80);
@@ -92,7 +94,8 @@ sender_transfer(StateStream *stream, Sender *sender)
     /* These go only with the host's pool of messages, as they must agree with it. */
     state_fields(stream, sender->head, sender->tail, sender->unposted, sender->released_count,
                  sender->posted_count, sender->done_count);
-    state_fields(stream, sender->done_bytes, sender->first_start, sender->last_end);
+    state_fields(stream, sender->done_bytes, sender->first_start, sender->last_end,
+                 sender->lost_link);
     if (sender->watch != NULL && stream->depth == STATE_HISTORY)
         watch_transfer(stream, sender->watch);
 }
@@ -116,8 +119,11 @@ host_transfer(StateStream *stream, Node *node)
 {
     Host *host = (Host *)node;
 
-    FOR_EACH_OUTGOING (connection, host->qp_table->outgoing, node->id)
+    FOR_EACH_OUTGOING (connection, host->qp_table->outgoing, node->id) {
         sender_transfer(stream, qp_sender(host->qp_table, connection));
+        if (stream->depth != STATE_SENDERS)
+            state_array(stream, host->qp_table->clocks[connection], DELAY_KINDS);
+    }
     if (stream->depth == STATE_SENDERS)
         return;
     state_fields(stream, host->last_progress, host->send_queues.spare, host->source->busy_until);

@@ -18,4 +18,6 @@ models_libmodels_a_SOURCES += \
 	%D%/sender.h \
 	%D%/trace.c \
 	%D%/trace.h \
+	%D%/waits.c \
+	%D%/waits.h \
 	%D%/work_source.h

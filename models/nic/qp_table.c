@@ -37,6 +37,7 @@ qp_table_init(QpTable *table, const Connection *connections, uint32_t count,
         .senders = lines_new0(count * sender_bytes),
         .receivers = lines_new0(count * receiver_bytes),
         .cc_states = g_malloc0(cc_bytes),
+        .clocks = g_malloc0_n(count, sizeof *table->clocks),
     };
 
     char *cc_state = table->cc_states;
@@ -76,4 +77,5 @@ qp_table_clear(QpTable *table)
     free(table->senders);
     free(table->receivers);
     g_free(table->cc_states);
+    g_free(table->clocks);
 }

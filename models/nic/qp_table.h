@@ -16,7 +16,8 @@ typedef struct {
     char *senders;
     char *receivers;
     char *cc_states;
-    MessageSink sink; /* gets each message that is done; set it before the run */
+    SimTime (*clocks)[DELAY_KINDS]; /* by sender: its waits since it last had no message */
+    MessageSink sink;               /* gets each message that is done; set it before the run */
 } QpTable;
 
 /* Each sender gets room for its own congestion control, and at least `least_cc_state` bytes. */

@@ -18,7 +18,7 @@ take_place(SendQueues *queues)
     return queues->pool.count;
 }
 
-void
+Message *
 send_queue_add(SendQueues *queues, Sender *sender, const WorkRequest *request, SimTime now)
 {
     uint32_t place = take_place(queues);
@@ -42,6 +42,7 @@ send_queue_add(SendQueues *queues, Sender *sender, const WorkRequest *request, S
     sender->released_count++;
     if (request->serial == 0)
         sender->first_start = now;
+    return send_queue_at(queues, place);
 }
 
 static void

@@ -8,12 +8,22 @@
 
 #include "models/nic/message.h"
 
+typedef enum {
+    STAGE_NEW,
+    STAGE_BEHIND_OTHERS, /* or, at least, its first packet has yet to leave */
+    STAGE_SENDING,
+    STAGE_SENT, /* each of its packets has left once */
+    STAGE_ENDED,
+} MessageStage;
+
 typedef struct {
     MessageRecord record;
     int64_t bytes;
     uint32_t serial;
     uint32_t next; /* in its list */
     bool is_last;
+    uint8_t stage;
+    SimTime clocks[DELAY_KINDS]; /* its sender's, as that stage began; see waits.h */
 } Message;
 
 /* A place is an index plus one, and 0 ends a list. */
@@ -23,7 +33,8 @@ typedef struct {
 } SendQueues;
 
 /* Adds the message to its sender's list. It moves the pool. */
-void send_queue_add(SendQueues *queues, Sender *sender, const WorkRequest *request, SimTime now);
+Message *send_queue_add(SendQueues *queues, Sender *sender, const WorkRequest *request,
+                        SimTime now);
 
 /* Posts those that no longer wait for an earlier one. */
 void send_queue_post(SendQueues *queues, Sender *sender);

@@ -1,6 +1,7 @@
 #include "models/nic/sender.h"
 
 #include "models/nic/rate.h"
+#include "models/nic/waits.h"
 #include "models/port/link.h"
 #include "models/transport/rc.h"
 #include "topo/graph.h"
@@ -39,57 +40,12 @@ oldest_record(const Host *host, const Sender *sender)
     return &send_queue_at(&host->send_queues, sender->head)->record;
 }
 
-/* Before it got in line, a sender was held by its rate or window; in line, by a pause or by the
- * port's other work. */
-static void
-account_wait(const Host *host, const Sender *sender, MessageRecord *record, bool in_line,
-             SimTime now)
-{
-    SimTime wait = now - sender->busy_until;
-    SimTime from = in_line ? MAX(sender->ready_since, sender->pace_at) : now;
-    SimTime limited = CLAMP(from - sender->busy_until, 0, wait);
-    SimTime paused =
-        MIN(sender_pause_clock(&host->node, sender, now) - sender->ready_paused, wait - limited);
-
-    record->waits[DELAY_RATE_LIMIT] += limited;
-    record->waits[DELAY_PAUSE] += paused;
-    record->waits[DELAY_QUEUEING] += wait - limited - paused;
-}
-
-static inline void
-account_packet(Host *host, Sender *sender, uint32_t psn, SimTime now)
-{
-    SimTime free_at = sender_port(&host->node, sender)->free_at;
-
-    if (G_UNLIKELY(psn < sender->fresh_psn)) {
-        MessageRecord *record = &send_queue_find(&host->send_queues, sender, psn)->record;
-        record->retransmits++;
-        record->waits[DELAY_RECOVERY] += free_at - sender->busy_until;
-    } else if (now > sender->busy_until) {
-        account_wait(host, sender, &send_queue_find(&host->send_queues, sender, psn)->record, true,
-                     now);
-    }
-    sender->busy_until = free_at;
-}
-
-void
-sender_settle(Host *host, Sender *sender, SimTime now)
-{
-    if (!send_queue_is_busy(sender) || now <= sender->busy_until)
-        return;
-
-    MessageRecord *record = oldest_record(host, sender);
-    if (sender_retry_status(&host->node, sender).recovers)
-        record->waits[DELAY_RECOVERY] += now - sender->busy_until;
-    else if (sender->next_psn < sender->posted_psn)
-        account_wait(host, sender, record, sender->ready, now);
-    sender->busy_until = now;
-}
-
 static void
 finish_messages(Host *host, Sender *sender, SimTime now)
 {
     while (sender->acked_psn >= sender->oldest_end_psn) {
+        waits_note_stage(host, sender, send_queue_at(&host->send_queues, sender->head), STAGE_ENDED,
+                         now);
         uint32_t id = send_queue_retire(&host->send_queues, sender, host->qp_table->sink, now);
         host->node.last_activity = now;
         host->source->ops->on_sent(host, id, now);
@@ -108,6 +64,22 @@ describe_edge(const Host *host, const Sender *sender, Packet *packet)
     packet->size = (uint16_t)profile_data_bytes(
         sender->profile, &host->node.world->framing,
         message_payload(sender->profile, message->bytes, number), number == 0);
+}
+
+/* For a packet that is sent again, or that starts or ends a message. */
+static void
+note_in_message(Host *host, const Sender *sender, const Packet *packet, SimTime now)
+{
+    Message *message = send_queue_find(&host->send_queues, sender, packet->psn);
+
+    if (packet->psn < sender->fresh_psn) {
+        message->record.retransmits++;
+        return;
+    }
+    if (packet->flags & PACKET_FIRST)
+        waits_note_stage(host, sender, message, STAGE_SENDING, now);
+    if (packet->flags & PACKET_LAST)
+        waits_note_stage(host, sender, message, STAGE_SENT, now);
 }
 
 uint32_t
@@ -144,7 +116,9 @@ sender_take_turn(Host *host, Sender *sender, SimTime now)
         packet.telemetry = telemetry_new(&node->attachments, (uint32_t)profile->cc->hop_bytes);
 
     link_send(node, sender_port(node, sender), packet.priority, &packet, now);
-    account_packet(host, sender, psn, now);
+    waits_note_packet(host, sender, psn >= sender->fresh_psn, now);
+    if (G_UNLIKELY(psn < sender->fresh_psn || (packet.flags & (PACKET_FIRST | PACKET_LAST))))
+        note_in_message(host, sender, &packet, now);
     rate_note_sent(host, sender, packet.size, now);
     sender->fresh_psn = MAX(sender->fresh_psn, psn + 1);
     if (G_UNLIKELY(sender->acked_psn >= sender->oldest_end_psn))
@@ -184,7 +158,7 @@ give_up(Host *host, Sender *sender, SimTime now)
 {
     Message *oldest = send_queue_at(&host->send_queues, sender->head);
 
-    sender_settle(host, sender, now);
+    waits_interrupt(host, sender, now);
     oldest->record.status = MESSAGE_FAILED;
     oldest->record.ended_at = now;
     sender->last_end = oldest->is_last ? now : TIME_NEVER;
@@ -245,7 +219,8 @@ sender_release(Host *host, const WorkRequest *request, SimTime now)
 {
     Sender *sender = qp_sender(host->qp_table, request->connection);
 
-    send_queue_add(&host->send_queues, sender, request, now);
+    waits_note_stage(host, sender, send_queue_add(&host->send_queues, sender, request, now),
+                     STAGE_BEHIND_OTHERS, now);
     host->last_progress = now;
     if (sender->failed)
         return;
@@ -256,6 +231,8 @@ sender_release(Host *host, const WorkRequest *request, SimTime now)
                          request->connection);
 
     if (sender->next_psn == sender->posted_psn) {
+        const PortDetail *port = sender_port(&host->node, sender)->detail;
+        sender->lost_link = !port->up || port->inactive;
         sender->busy_until = MAX(sender->busy_until, now);
         sender->pace_at = MAX(sender->pace_at, now);
     }
@@ -271,7 +248,7 @@ sender_stop(Host *host, Sender *sender, SimTime now)
 
     MessageRecord *record = oldest_record(host, sender);
     uint32_t end_psn = transports[sender->transport]->stop_psn(sender);
-    sender_settle(host, sender, now);
+    waits_interrupt(host, sender, now);
     record->was_cut = end_psn < record->end_psn;
     sender->posted_psn = sender->oldest_end_psn = record->end_psn = end_psn;
     finish_messages(host, sender, now);

@@ -1,8 +1,5 @@
 /* The sending side of a NIC, for every transport: it cuts messages into packets, paces them, hears
- * replies and retires what is done.
- *
- * It also accounts for every wait between a sender's packets, which is what explains a slow flow.
- */
+ * replies and retires what is done. */
 #pragma once
 
 #include "models/nic/host.h"
@@ -22,9 +19,6 @@ void sender_stop(Host *host, Sender *sender, SimTime now);
 void sender_check_retry(Host *host, Sender *sender, SimTime now);
 
 void sender_move(Host *host, Sender *sender, uint32_t port, SimTime now);
-
-/* Accounts for the wait that is still going on as a run ends. */
-void sender_settle(Host *host, Sender *sender, SimTime now);
 
 /* After its profile has been given another congestion control. */
 void sender_restart_rate(Host *host, Sender *sender, SimTime now);

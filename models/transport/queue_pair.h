@@ -54,6 +54,7 @@ typedef struct {
     bool closed; /* its last message is done */
     bool is_capped;
     bool was_slowed;
+    bool lost_link;         /* since its last packet */
     RttSummary rtt;         /* since the last message ended */
     uint64_t notifications; /* likewise */
     uint32_t window_cap;

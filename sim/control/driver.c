@@ -1,11 +1,11 @@
 #include "sim/control/driver.h"
 
-#include "models/nic/sender.h"
 #include "models/port/pause_root.h"
 #include "sim/document/json_writer.h"
 #include "sim/engine/gather.h"
 #include "sim/network/record/record_setup.h"
 #include "sim/network/subnet.h"
+#include "sim/network/whereabouts.h"
 #include "topo/text/notes.h"
 #include "topo/text/units.h"
 
@@ -201,9 +201,11 @@ driver_finish(Driver *driver)
                   driver->replies_left_out, units_format(UNIT_TIME, driver->first_left_out).text);
     series_finish(run->series, run->end);
     trails_finish(&run->trails, network, run->end);
+
+    g_autofree uint8_t *whereabouts = whereabouts_survey(network);
     for (uint32_t i = 0; i < workload->connections.count; i++) {
-        sender_settle(network_host(network, workload->connections.items[i].src),
-                      qp_sender(&network->qp_table, i), run->end);
+        waits_finish(network_host(network, workload->connections.items[i].src),
+                     qp_sender(&network->qp_table, i), whereabouts[i], run->end);
         failed = failed || qp_sender(&network->qp_table, i)->failed;
     }
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {

@@ -68,7 +68,6 @@ command_end_flap_link(const Call *call, GError **error G_GNUC_UNUSED)
 bool
 command_set_link_rate(const Call *call, GError **error)
 {
-    const PortId *ends = call->network->scenario->graph->links[link_of(call)].ends;
     int64_t nominal = network_port(call->network, call->target)->detail->nominal_bps;
 
     /* Headroom was sized for the link's own rate. */
@@ -77,11 +76,7 @@ command_set_link_rate(const Call *call, GError **error)
                        "the link of %s:%u runs at %s at most; give it a higher rate from the start",
                        PORT_NAME(call->network, call->target),
                        units_format(UNIT_RATE, nominal).text);
-    for (unsigned i = 0; i < 2; i++) {
-        Node *node = network_open(call->network, ends[i].node, call->now);
-        link_set_rate(&node->ports[ends[i].port], call->args->rate_bps);
-        pfc_renew(node, &node->ports[ends[i].port], call->now);
-    }
+    network_set_link_rate(call->network, link_of(call), call->args->rate_bps, call->now);
     return true;
 }
 

@@ -144,6 +144,40 @@ stall_is_livelocked(const Network *network, uint32_t connection)
            (chance < LEAST_CHANCE || status.fruitless * chance > EXPECTED_SUCCESSES);
 }
 
+/* Whether the routes send its data, or its replies, round in a circle. */
+static bool
+goes_round(const Network *network, uint32_t index)
+{
+    const Connection *connection = &network->workload.connections.items[index];
+    PortId port = {connection->src, qp_sender(&network->qp_table, index)->port};
+    Path path = {0};
+    bool loops = false;
+
+    for (PathKind kind = PATH_DATA; kind <= PATH_REPLIES; kind++) {
+        bool arrives = path_trace(network, connection, kind, port, &path);
+        if (path.count == 0)
+            break;
+        port = network_peer(network, path.items[path.count - 1]);
+        for (uint32_t i = 1; !arrives && i < path.count; i++)
+            loops = loops || path.items[i].node == port.node;
+        if (!arrives)
+            break;
+    }
+    g_free(path.items);
+    return loops;
+}
+
+/* InfiniBand has no TTL, so each try would add a packet to the loop, for as long as the sender
+ * backs off. */
+static bool
+tries_in_vain(const Network *network, uint32_t connection)
+{
+    return stall_is_livelocked(network, connection) ||
+           (network->subnet != NULL &&
+            qp_sender(&network->qp_table, connection)->profile->recovery.retries == SETTING_AUTO &&
+            goes_round(network, connection));
+}
+
 /* Whether a sender is at work, or has a timer that will set it to work. */
 static bool
 is_trying(const Network *network, uint32_t connection, SimTime since, SimTime now)
@@ -225,7 +259,7 @@ can_go_on(StallWatch *watch, const Network *network, SimTime now)
     for (uint32_t i = 0; i < network->workload.connections.count; i++) {
         if (!is_trying(network, i, now - watch->patience, now))
             continue;
-        if (network->scenario->top.duration != TIME_NEVER || !stall_is_livelocked(network, i))
+        if (network->scenario->top.duration != TIME_NEVER || !tries_in_vain(network, i))
             return true;
         some_livelock = true;
     }

@@ -318,14 +318,27 @@ doc_parse(Document *owner, const Source *source, const Place *label, GError **er
     return NULL;
 }
 
-Document *
-document_read(const char *path, GError **error)
+/* Takes over the source, which may be NULL. */
+static Document *
+document_of(Source *taken, GError **error)
 {
-    g_autoptr(Source) source = source_read(path, DOC_MAX_BYTES, error);
+    g_autoptr(Source) source = taken;
     if (source == NULL)
         return NULL;
 
     g_autoptr(Document) document = document_new();
     document->root = doc_parse(document, source, NULL, error);
     return document->root != NULL ? g_steal_pointer(&document) : NULL;
+}
+
+Document *
+document_read(const char *path, GError **error)
+{
+    return document_of(source_read(path, DOC_MAX_BYTES, error), error);
+}
+
+Document *
+document_peek(const char *path, GError **error)
+{
+    return document_of(source_peek(path, DOC_MAX_BYTES, error), error);
 }

@@ -5,6 +5,9 @@
 
 Document *document_read(const char *path, GError **error);
 
+/* The same, but the file does not count among the inputs. */
+Document *document_peek(const char *path, GError **error);
+
 /* The tree is made in `owner`. If the text comes from no file, `label` is every value's place. */
 Doc *doc_parse(Document *owner, const Source *source, const Place *label, GError **error);
 

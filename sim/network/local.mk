@@ -7,6 +7,8 @@ sim_libsim_a_SOURCES += \
 	%D%/ideal.h \
 	%D%/inspection.c \
 	%D%/inspection.h \
+	%D%/link_rates.c \
+	%D%/link_rates.h \
 	%D%/message_log.c \
 	%D%/message_log.h \
 	%D%/network.c \
@@ -30,4 +32,6 @@ sim_libsim_a_SOURCES += \
 	%D%/spread.c \
 	%D%/spread.h \
 	%D%/subnet.c \
-	%D%/subnet.h
+	%D%/subnet.h \
+	%D%/whereabouts.c \
+	%D%/whereabouts.h

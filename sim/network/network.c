@@ -209,6 +209,7 @@ network_new(const Scenario *scenario, GError **error)
         g_memdup2(scenario->workload.connections.items,
                   scenario->workload.connections.count * sizeof(Connection));
     network->shared = intern_table_new();
+    network->link_rates = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)link_rates_free);
     network->older_peaks = g_hash_table_new(NULL, NULL);
     adapters_prepare(network);
     network->nodes = g_new0(Node *, graph->node_count);
@@ -289,6 +290,7 @@ network_free(Network *network)
     g_free(network->spreads);
     adapters_free(network);
     g_hash_table_unref(network->older_peaks);
+    g_hash_table_unref(network->link_rates);
     g_hash_table_unref(network->shared);
     g_free(network->workload.connections.items);
     g_free(network);
@@ -400,6 +402,37 @@ network_update_link(Network *network, uint32_t link, SimTime now)
     }
     uint32_t change = 2 * link + up;
     g_array_append_val(reroute->changes, change);
+}
+
+void
+network_set_link_rate(Network *network, uint32_t link, int64_t rate_bps, SimTime now)
+{
+    const PortId *ends = network->scenario->graph->links[link].ends;
+    const PortDetail *detail = network_port(network, ends[0])->detail;
+    LinkRates *rates = g_hash_table_lookup(network->link_rates, GUINT_TO_POINTER(link));
+    bool changes = rate_bps != detail->rate_bps;
+
+    if (changes && rates == NULL)
+        g_hash_table_insert(network->link_rates, GUINT_TO_POINTER(link),
+                            rates = link_rates_new(detail->rate_bps));
+    if (changes)
+        *vector_add(rates) = (RateChange){now, rate_bps};
+    for (unsigned i = 0; i < 2; i++) {
+        Node *node = network_open(network, ends[i].node, now);
+        link_set_rate(&node->ports[ends[i].port], rate_bps);
+        pfc_renew(node, &node->ports[ends[i].port], now);
+        if (changes)
+            journal_add(
+                &node->journal,
+                (Event){.time = now, .port = (uint16_t)ends[i].port, .kind = EVENT_LINK_RATE});
+    }
+}
+
+const LinkRates *
+network_link_rates(const Network *network, PortId port)
+{
+    uint32_t link = network->scenario->graph->nodes[port.node].link_at[port.port];
+    return g_hash_table_lookup(network->link_rates, GUINT_TO_POINTER(link));
 }
 
 void

@@ -3,6 +3,7 @@
  * Whatever spans nodes happens here, between windows, when every node has run up to `now`. */
 #pragma once
 
+#include "sim/network/link_rates.h"
 #include "sim/network/message_log.h"
 #include "sim/scenario/scenario.h"
 
@@ -50,6 +51,7 @@ struct Network {
     GHashTable *live_configs; /* Port * -> the PortConfig that a command gave it, in live mode */
     GHashTable *cleared;      /* Port * -> its counters when a command last cleared them */
     GHashTable *older_peaks;  /* Queue * -> its peak before record_restart_peak() */
+    GHashTable *link_rates;   /* link -> LinkRates, of those whose rate has been changed */
     Identity identity;
     /* Called by network_open() before the node is changed, when it has run up to `now` and has had
      * no event of that instant. May be NULL. */
@@ -100,6 +102,12 @@ bool network_link_is_held_down(const Network *network, uint32_t link);
 /* Brings a link to the state that `cut`, `vacant`, `flaps` and `outages` call for, and plans
  * rerouting. */
 void network_update_link(Network *network, uint32_t link, SimTime now);
+
+/* Changes the rate of both its ends, and notes that. */
+void network_set_link_rate(Network *network, uint32_t link, int64_t rate_bps, SimTime now);
+
+/* Of the port's link; NULL if its rate has never been changed. */
+const LinkRates *network_link_rates(const Network *network, PortId port);
 
 /* A reboot of the node begins, with a change of 1, or ends, with -1. */
 void network_count_outage(Network *network, uint32_t node, int change, SimTime now);

@@ -126,26 +126,60 @@ paused_in_network(const FlowPart *part)
     return part->record.last_packet_paused + part->reception.paused;
 }
 
-/* The sender saw all its own waits, so what remains of the excess was spent in the network by the
- * last packet and its ACK. Where the path is slower than the sender, some of those waits are part
- * of the ideal time, and all are scaled down alike. */
-static void
-split_delay(const FlowPart *part, SimTime excess, SimTime *delays)
+/* Takes that much off the kinds in the mask, in proportion. Returns what they could not give. */
+static SimTime
+shorten(SimTime *delays, unsigned kinds, SimTime surplus)
 {
-    const SimTime *waits = part->record.waits;
-    SimTime seen = 0;
-    SimTime left = excess;
+    SimTime sum = 0;
 
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
-        seen += waits[kind];
+        sum += kinds >> kind & 1 ? delays[kind] : 0;
+    for (unsigned kind = 0; kind < DELAY_KINDS && surplus > 0 && sum > 0; kind++) {
+        SimTime delay = kinds >> kind & 1 ? delays[kind] : 0;
+        SimTime cut = (SimTime)((__int128)delay * MIN(surplus, sum) / sum);
+        delays[kind] -= cut;
+        surplus -= cut;
+        sum -= delay;
+    }
+    return surplus;
+}
+
+/* What explains time that neither the sender's waits nor the round trips of its packets account
+ * for. */
+static DelayKind
+cause_of_the_rest(const Network *network, const FlowPart *part)
+{
+    const Sender *sender = qp_sender(&network->qp_table, part->plan->connection);
+    PortId port = {network->qp_table.connections[part->plan->connection].src, sender->port};
+
+    if (part->record.waits[DELAY_RECOVERY] > 0 || sender->failed)
+        return DELAY_RECOVERY;
+    return network_link_rates(network, port) != NULL ? DELAY_RATE_LIMIT : DELAY_QUEUEING;
+}
+
+/* Where the path is slower than the sender, some of the sender's waits are part of the ideal time,
+ * but never those for recovery. What they leave of the excess was spent in the network, by the last
+ * packet and its ACK. */
+static void
+split_delay(const Network *network, const FlowPart *part, SimTime excess, SimTime *delays)
+{
+    SimTime base_rtt = network->qp_table.connections[part->plan->connection].base_rtt;
+    SimTime left = excess;
+
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++) {
-        delays[kind] =
-            seen > excess ? (SimTime)((__int128)waits[kind] * excess / seen) : waits[kind];
+        delays[kind] = part->record.waits[kind];
         left -= delays[kind];
     }
+    if (left < 0) {
+        shorten(delays, 1U << DELAY_RECOVERY, shorten(delays, ~(1U << DELAY_RECOVERY), -left));
+        return;
+    }
+
     SimTime paused = MIN(paused_in_network(part), left);
+    SimTime queued = CLAMP(part->record.rtt.max - base_rtt - paused, 0, left - paused);
     delays[DELAY_PAUSE] += paused;
-    delays[DELAY_QUEUEING] += left - paused;
+    delays[DELAY_QUEUEING] += queued;
+    delays[cause_of_the_rest(network, part)] += left - paused - queued;
 }
 
 FlowRow
@@ -191,6 +225,6 @@ flow_outcome_at_end(const Run *run, SpoolCursor *messages, uint32_t id, bool *lo
 
     row.elapsed = ended - row.start;
     SimTime due = finished ? row.ideal : ideal_for(run->network, flow, delivered, TIME_NEVER);
-    split_delay(&slowest, MAX(row.elapsed - due, 0), row.delays);
+    split_delay(run->network, &slowest, MAX(row.elapsed - due, 0), row.delays);
     return row;
 }

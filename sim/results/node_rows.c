@@ -3,7 +3,7 @@
 #include "sim/network/subnet.h"
 
 static PortRow
-port_row(const Node *node, const Port *port, bool is_switch, SimTime now)
+port_row(const Network *network, const Node *node, const Port *port, bool is_switch, SimTime now)
 {
     const PortDetail *detail = port->detail;
     PortRow row = {
@@ -11,6 +11,7 @@ port_row(const Node *node, const Port *port, bool is_switch, SimTime now)
         .counters = &detail->counters,
         .drops = detail->drops,
         .rules = detail->rules,
+        .rates = network_link_rates(network, (PortId){node->id, port->index}),
         .nominal_bps = detail->nominal_bps,
         .cable_delay = detail->cable_delay,
         .pause_time = pfc_quanta_time(port, port->config->pfc.quanta),
@@ -110,7 +111,7 @@ node_row_collect(NodeRow *row, const Network *network, uint32_t id, SimTime now)
         collect_switch(row, network, sw);
     for (uint32_t port = 0; port < node->port_count; port++)
         row->ports[port] = node->ports[port].peer != NULL
-                               ? port_row(node, &node->ports[port], sw != NULL, now)
+                               ? port_row(network, node, &node->ports[port], sw != NULL, now)
                                : (PortRow){node->ports[port].config};
 
     QueueRow *queue = row->queues;

@@ -27,6 +27,7 @@ typedef struct {
     const PortCounters *counters;
     uint64_t (*drops)[DROP_CAUSES]; /* by priority; NULL if it had none */
     const RuleTable *rules;         /* or NULL */
+    const LinkRates *rates;         /* NULL if it always had `nominal_bps` */
     int64_t nominal_bps;
     SimTime cable_delay;
     SimTime pause_time; /* how long one of its pauses lasts */
@@ -44,6 +45,27 @@ typedef struct {
     bool up;
     bool inactive; /* is up, but no subnet manager has let it send data */
 } PortRow;
+
+/* The rate of its link at that time. */
+static inline int64_t
+port_row_rate(const PortRow *port, SimTime time)
+{
+    return port->rates != NULL ? link_rates_at(port->rates, time) : port->nominal_bps;
+}
+
+static inline int64_t
+port_row_lowest_rate(const PortRow *port)
+{
+    return port->rates != NULL ? link_rates_lowest(port->rates) : port->nominal_bps;
+}
+
+/* The wire bytes that its link could carry between two times, had it been up. */
+static inline double
+port_row_capacity(const PortRow *port, SimTime from, SimTime until)
+{
+    return port->rates != NULL ? link_rates_bytes(port->rates, from, until)
+                               : bytes_in_time((double)port->nominal_bps, until - from);
+}
 
 typedef struct {
     SimTime time; /* at which it was collected */

@@ -98,7 +98,7 @@ migrate_point(Study *study, const Point *point)
     g_autofree char *folder = g_path_get_dirname(study->path);
     g_autofree char *label = point_label(point);
     g_autofree char *path = g_build_filename(folder, label, STORED_NAME, NULL);
-    g_autoptr(Document) stored = document_read(path, NULL);
+    g_autoptr(Document) stored = document_peek(path, NULL);
     g_autoptr(Document) own = document_copy(study->document);
     Additions additions = {point->changes != NULL ? point->changes : study->document->root,
                            point->changes == NULL};

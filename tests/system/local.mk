@@ -5,6 +5,8 @@ SYSTEM_TESTS = \
 	%D%/test_check.py \
 	%D%/test_cli.py \
 	%D%/test_defaults.py \
+	%D%/test_delays.py \
+	%D%/test_long_jobs.py \
 	%D%/test_diff.py \
 	%D%/test_docs.py \
 	%D%/test_expectations.py \

@@ -268,17 +268,19 @@ def test_pauses_rise_with_the_cnp_delay(hicain):
     ),
 )
 def test_every_combination_runs_or_is_refused_with_a_reason(hicain, balancer, cc, recovery):
+    # Reordering looks like loss, and each loss starts the message again.
+    may_livelock = recovery == "go_back_0" and balancer in ("spray", "adaptive")
     run = hicain.run(
         {
             "topology": {"fat_tree": {"k": 4}},
             "switch": {"load_balancing": balancer},
             "host": {"cc": cc, "recovery": recovery},
             "traffic": [{"pattern": "permutation", "size": "200KB"}],
+            "duration": "20ms" if may_livelock else "10s",
         }
     )
-    if recovery == "go_back_0" and balancer in ("spray", "adaptive") and run.status != 0:
-        # Reordering looks like loss, and each loss starts the message again.
-        assert re.search(r"go_back_0|sent back after each loss", run.stdout + run.stderr)
+    if may_livelock and run.summary["outcome"] == "time_limit":
+        assert sum(int(flow["retransmits"]) for flow in run.rows("flows.csv")) > 1000
     else:
         assert run.status == 0, run.stdout + run.stderr
         assert run.summary["flows"]["finished"] == 16

@@ -62,5 +62,108 @@ test_a_subnet_manager_leaves_the_scenario_as_it_was(void)
     assert_runs_twice_unchanged(scenario);
 }
 
-TEST_SUITE(run, TEST(test_commands_leave_the_scenario_as_it_was),
+typedef struct {
+    CcState base;
+    CcLoss latest;
+    unsigned losses;
+    unsigned timeouts;
+} Listener;
+
+enum {
+    WINDOW_PACKETS = 2,
+    MTU = 1000,
+};
+
+static void
+listener_start(CcState *state, SimTime now G_GNUC_UNUSED)
+{
+    cc_set_window(state, WINDOW_PACKETS * MTU);
+}
+
+static void
+listener_on_loss(CcState *state, const CcLoss *loss)
+{
+    ((Listener *)state)->losses++;
+    ((Listener *)state)->latest = *loss;
+    cc_set_window(state, 0);
+}
+
+static void
+listener_on_timeout(CcState *state, const CcLoss *loss)
+{
+    ((Listener *)state)->timeouts++;
+    ((Listener *)state)->latest = *loss;
+}
+
+/* Runs one flow of 100 packets under an algorithm that no scenario can name. */
+static Listener
+run_listener(const char *timeline, SimTime *round_trips)
+{
+    static const CcOps ops = {.name = "listener",
+                              .state_size = sizeof(Listener),
+                              .start = listener_start,
+                              .on_loss = listener_on_loss,
+                              .on_timeout = listener_on_timeout};
+    static const CcConfig config = {&ops, .window = SETTING_OFF, .scale_window = true};
+    g_autofree char *yaml = g_strdup_printf("topology: {star: {hosts: 2}}\n"
+                                            "host: {mtu: 1000, ack: {interval: 1}}\n"
+                                            "traffic: [{from: h0, to: h1, size: 100KB}]\n"
+                                            "timeline: [%s]\n",
+                                            timeline);
+    g_autoptr(Scenario) scenario = load(yaml);
+    REQUIRE(scenario != NULL);
+    scenario->workload.least_cc_state = sizeof(Listener);
+
+    g_autoptr(Run) run = run_new(scenario, NULL);
+    REQUIRE(run != NULL);
+    Sender *sender = qp_sender(&run->network->qp_table, 0);
+    FlowProfile profile = *sender->profile;
+    profile.cc = &config;
+    sender->profile = network_share(run->network, &profile, sizeof profile);
+    run_execute(run, &(RunOptions){0});
+    ASSERT_INT_EQUAL(run->outcome, OUTCOME_COMPLETED);
+    *round_trips = sender->last_end / run->network->qp_table.connections[0].base_rtt;
+    return *(const Listener *)sender->cc;
+}
+
+static void
+test_an_algorithm_sets_a_window_apart_from_its_rate(void)
+{
+    SimTime round_trips = 0;
+    Listener listener = run_listener("", &round_trips);
+
+    ASSERT_INT_EQUAL(round_trips, 100 / WINDOW_PACKETS);
+    ASSERT_INT_EQUAL(listener.base.rate_bps, GBPS(100));
+    ASSERT_INT_EQUAL(listener.losses + listener.timeouts, 0);
+}
+
+static void
+test_an_algorithm_hears_of_a_loss(void)
+{
+    SimTime round_trips = 0;
+    Listener listener = run_listener("{at: 0s, node: h0, cmd: drop_frames, psn: 10}", &round_trips);
+
+    ASSERT_INT_EQUAL(listener.losses, 1);
+    ASSERT_INT_EQUAL(listener.timeouts, 0);
+    ASSERT_INT_EQUAL(listener.latest.acked_psn, 10);
+    ASSERT_INT_EQUAL(listener.latest.fresh_psn, 10 + WINDOW_PACKETS);
+    /* Six round trips until the NAK; then 90 packets with no window take 1.9, and their ACK one. */
+    ASSERT_INT_EQUAL(round_trips, 8);
+}
+
+static void
+test_an_algorithm_hears_of_a_timeout(void)
+{
+    SimTime round_trips = 0;
+    Listener listener =
+        run_listener("{at: 0s, node: h0, cmd: drop_frames, last: true}", &round_trips);
+
+    ASSERT_INT_EQUAL(listener.losses, 0);
+    ASSERT_INT_EQUAL(listener.timeouts, 1);
+    ASSERT_INT_EQUAL(listener.latest.acked_psn, 99);
+}
+
+TEST_SUITE(run, TEST(test_an_algorithm_sets_a_window_apart_from_its_rate),
+           TEST(test_an_algorithm_hears_of_a_loss), TEST(test_an_algorithm_hears_of_a_timeout),
+           TEST(test_commands_leave_the_scenario_as_it_was),
            TEST(test_a_subnet_manager_leaves_the_scenario_as_it_was));

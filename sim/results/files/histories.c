@@ -18,6 +18,15 @@ sample_time(const void *data, uint32_t node, uint32_t index)
     return MIN(own->samples.items[index].time, results->end);
 }
 
+static uint64_t
+mean_link_rate(const PortRow *port, SimTime from, SimTime until)
+{
+    if (port->rates == NULL)
+        return (uint64_t)port->nominal_bps;
+    return (uint64_t)llround(port_row_capacity(port, from, until) * (double)BYTE_PICOSECONDS /
+                             (double)(until - from));
+}
+
 static void
 write_sample(const void *data, uint32_t node, uint32_t index, void *output)
 {
@@ -37,6 +46,8 @@ write_sample(const void *data, uint32_t node, uint32_t index, void *output)
     csv_time(output, MIN(sample->paused, span));
     csv_time(output, span);
     csv_count(output, sample->held);
+    csv_count(output, mean_link_rate(results_port(results, (PortId){node, sample->queue % ports}),
+                                     time - span, time));
     csv_end_row(output);
 }
 
@@ -45,7 +56,8 @@ write_series(const Results *results, Output *output)
 {
     csv_headings(
         output,
-        "time_ns,node,port,priority,queue_bytes,tx_rate_bps,paused_ns,interval_ns,ingress_bytes");
+        "time_ns,node,port,priority,queue_bytes,tx_rate_bps,paused_ns,interval_ns,ingress_bytes,"
+        "link_rate_bps");
     csv_end_row(output);
     merge_by_time(results, results->graph->node_count, sample_time, write_sample, output);
 }
@@ -63,7 +75,8 @@ write_event(const void *data, uint32_t node, uint32_t index, void *output)
     const Results *results = data;
     const Scenario *scenario = results->scenario;
     const Event *event = &results->nodes[node].journal->events.items[index];
-    bool of_link = event->kind == EVENT_LINK_DOWN || event->kind == EVENT_LINK_UP;
+    bool of_link = event->kind == EVENT_LINK_DOWN || event->kind == EVENT_LINK_UP ||
+                   event->kind == EVENT_LINK_RATE;
 
     csv_time(output, event->time);
     csv_port(output, results, (PortId){node, event->port});
@@ -73,6 +86,9 @@ write_event(const void *data, uint32_t node, uint32_t index, void *output)
     csv_text(output, event_kind_names[event->kind]);
     if (event->kind == EVENT_PAUSE_SENT)
         csv_count(output, event->detail);
+    else if (event->kind == EVENT_LINK_RATE)
+        csv_count(output, (uint64_t)port_row_rate(
+                              results_port(results, (PortId){node, event->port}), event->time));
     else
         csv_text(output, event->kind == EVENT_DROP ? drop_cause_names[event->detail] : "");
     if ((event->kind == EVENT_DROP || event->kind == EVENT_TIMEOUT ||

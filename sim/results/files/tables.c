@@ -139,7 +139,8 @@ write_ports(const Results *results, Output *output)
     for (unsigned i = 0; i < PORT_COUNTERS; i++)
         csv_text(output, port_counter_name(i));
     csv_headings(output,
-                 "rate_bps,delay_ns,headroom_bytes,sonic_port,buffer_bytes,kmin_bytes,kmax_bytes");
+                 "rate_bps,delay_ns,headroom_bytes,sonic_port,buffer_bytes,kmin_bytes,kmax_bytes,"
+                 "nominal_rate_bps,min_rate_bps");
     csv_end_row(output);
     for (PortId id = NETWORK_FIRST_PORT; results_next_port(results, &id);) {
         const PortRow *port = results_port(results, id);
@@ -148,11 +149,13 @@ write_ports(const Results *results, Output *output)
         csv_text(output, peer->str);
         for (unsigned i = 0; i < PORT_COUNTERS; i++)
             csv_count(output, results_port_counter(results, id, i));
-        csv_count(output, (uint64_t)port->nominal_bps);
+        csv_count(output, (uint64_t)port_row_rate(port, results->end));
         csv_time(output, port->cable_delay);
         csv_count(output, port->config->lossless != 0 ? (uint64_t)port->headroom_bytes : 0);
         csv_text(output, port->config->origin != NULL ? port->config->origin->name : "");
         write_thresholds(results, id, output);
+        csv_count(output, (uint64_t)port->nominal_bps);
+        csv_count(output, (uint64_t)port_row_lowest_rate(port));
         csv_end_row(output);
     }
 }

@@ -1,0 +1,136 @@
+#include "models/nic/waits.h"
+
+#include <string.h>
+
+enum {
+    /* A backlog is put down to the sender's waits if they took at least one part in so many of its
+     * time. */
+    HINDERED_PARTS = 10
+};
+
+static SimTime *
+clocks_of(const Host *host, const Sender *sender)
+{
+    return host->qp_table->clocks[sender->connection];
+}
+
+/* Before it got in line, a sender was held by its rate or window; in line, by a pause or by the
+ * port's other work. */
+static void
+split_gap(const Host *host, const Sender *sender, bool in_line, SimTime now)
+{
+    SimTime *clocks = clocks_of(host, sender);
+    SimTime wait = now - sender->busy_until;
+    SimTime from = in_line ? MAX(sender->ready_since, sender->pace_at) : now;
+    SimTime limited = CLAMP(from - sender->busy_until, 0, wait);
+    SimTime paused =
+        MIN(sender_pause_clock(&host->node, sender, now) - sender->ready_paused, wait - limited);
+
+    clocks[DELAY_RATE_LIMIT] += limited;
+    clocks[DELAY_PAUSE] += paused;
+    clocks[DELAY_QUEUEING] += wait - limited - paused;
+}
+
+void
+waits_note_gap(Host *host, Sender *sender, SimTime now)
+{
+    if (G_UNLIKELY(sender->lost_link))
+        clocks_of(host, sender)[DELAY_RECOVERY] += now - sender->busy_until;
+    else
+        split_gap(host, sender, true, now);
+}
+
+/* While a message waits behind others, the sender also spends time on sending those. If it was
+ * being held back, that is why they were still there, so this time has the same causes as its
+ * waits. */
+static SimTime
+sum_of(const SimTime *waits)
+{
+    SimTime sum = 0;
+
+    for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
+        sum += waits[kind];
+    return sum;
+}
+
+/* While a message waits behind others, the sender also spends time on sending those. If it was
+ * being held back, that is why they were still there, so this time has the same causes as its
+ * waits. If not, it may be catching up on earlier waits, which explain as much as they lasted. */
+static void
+add_backlog(MessageRecord *record, const SimTime *meanwhile, const SimTime *ever, SimTime now)
+{
+    SimTime behind = now - record->released_at;
+    bool was_hindered = sum_of(meanwhile) >= behind / HINDERED_PARTS;
+    const SimTime *causes = was_hindered ? meanwhile : ever;
+    SimTime sum = sum_of(causes);
+    SimTime explained = was_hindered ? behind : MIN(behind, sum);
+
+    record->waits[DELAY_QUEUEING] += behind;
+    for (unsigned kind = 0; sum > 0 && kind < DELAY_KINDS; kind++) {
+        SimTime part = (SimTime)((__int128)causes[kind] * explained / sum);
+        record->waits[kind] += part;
+        record->waits[DELAY_QUEUEING] -= part;
+    }
+}
+
+void
+waits_note_stage(const Host *host, const Sender *sender, Message *message, MessageStage stage,
+                 SimTime now)
+{
+    SimTime *clocks = clocks_of(host, sender);
+    SimTime waited[DELAY_KINDS];
+
+    if (message->stage == STAGE_NEW && sender->head == sender->tail)
+        memset(clocks, 0, sizeof waited);
+    for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
+        waited[kind] = clocks[kind] - message->clocks[kind];
+    if (message->stage == STAGE_BEHIND_OTHERS)
+        add_backlog(&message->record, waited, clocks, now);
+    else if (message->stage == STAGE_SENT)
+        message->record.waits[DELAY_RECOVERY] += waited[DELAY_RECOVERY];
+    for (unsigned kind = 0; message->stage == STAGE_SENDING && kind < DELAY_KINDS; kind++)
+        message->record.waits[kind] += waited[kind];
+    memcpy(message->clocks, clocks, sizeof message->clocks);
+    message->stage = (uint8_t)stage;
+}
+
+static void
+close_gap(Host *host, Sender *sender, Whereabouts whereabouts, SimTime now)
+{
+    if (!send_queue_is_busy(sender) || now <= sender->busy_until)
+        return;
+
+    SimTime *clocks = clocks_of(host, sender);
+    bool awaits_reply = !transports[sender->transport]->has_packet(sender);
+    if (!sender->lost_link && awaits_reply && whereabouts == PACKETS_HELD)
+        clocks[DELAY_PAUSE] += now - sender->busy_until;
+    else if (sender->lost_link || (awaits_reply && whereabouts == PACKETS_GONE) ||
+             (whereabouts != PACKETS_HELD && sender_retry_status(&host->node, sender).recovers))
+        clocks[DELAY_RECOVERY] += now - sender->busy_until;
+    else if (!awaits_reply || sender->next_psn < sender->posted_psn)
+        split_gap(host, sender, sender->ready, now);
+    sender->ready_paused = sender_pause_clock(&host->node, sender, now);
+    sender->busy_until = now;
+}
+
+void
+waits_interrupt(Host *host, Sender *sender, SimTime now)
+{
+    close_gap(host, sender, PACKETS_MOVING, now);
+}
+
+void
+waits_finish(Host *host, Sender *sender, Whereabouts whereabouts, SimTime now)
+{
+    close_gap(host, sender, whereabouts, now);
+    for (uint32_t place = sender->head; place != 0;) {
+        Message *message = send_queue_at(&host->send_queues, place);
+        if (whereabouts == PACKETS_HELD)
+            message->record.last_packet_paused = now - message->record.released_at;
+        if (sender->failed && message->stage == STAGE_BEHIND_OTHERS)
+            message->record.waits[DELAY_RECOVERY] = now - message->record.released_at;
+        else
+            waits_note_stage(host, sender, message, STAGE_ENDED, now);
+        place = message->next;
+    }
+}
