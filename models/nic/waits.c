@@ -84,7 +84,7 @@ waits_note_stage(const Host *host, const Sender *sender, Message *message, Messa
         memset(clocks, 0, sizeof waited);
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
         waited[kind] = clocks[kind] - message->clocks[kind];
-    if (message->stage == STAGE_BEHIND_OTHERS)
+    if (message->stage == STAGE_BEHIND_OTHERS && now > message->record.released_at)
         add_backlog(&message->record, waited, clocks, now);
     else if (message->stage == STAGE_SENT)
         message->record.waits[DELAY_RECOVERY] += waited[DELAY_RECOVERY];
