@@ -36,9 +36,9 @@ typedef struct {
 /* Alpha only decays from here on, and is too small to change a rate. */
 #define NEGLIGIBLE_ALPHA 1e-18
 
-/* The steps that `auto` stands for, as shares of the line rate: 5 and 50 Mb/s for each 25 Gb/s. */
-#define ADDITIVE_SHARE (5e6 / 25e9)
-#define HYPER_SHARE (50e6 / 25e9)
+/* The steps that `auto` stands for, as shares of the line rate: the paper's, at its 40 Gb/s. */
+#define ADDITIVE_SHARE (40e6 / 40e9)
+#define HYPER_SHARE (400e6 / 40e9)
 
 static const DcqcnConfig *
 config_of(const Dcqcn *dcqcn)
@@ -193,11 +193,10 @@ static const Setting dcqcn_settings[] = {
     {"fast_recovery_steps", SETTING_COUNT, AT(fast_recovery_steps), "1",
      "F: increases that leave the target rate alone."},
     {"rate_ai", SETTING_RATE, AT(rate_ai_bps), "auto",
-     "Step of additive increase; `auto` is 5 Mb/s for each 25 Gb/s of line rate.", ALLOW_AUTO},
+     "Step of additive increase; `auto` is 40 Mb/s for each 40 Gb/s of line rate.", ALLOW_AUTO},
     {"rate_hai", SETTING_RATE, AT(rate_hai_bps), "auto",
-     "Step of hyper increase; `auto` is 50 Mb/s for each 25 Gb/s. With a byte counter it grows "
-     "with "
-     "each stage, as in QCN.",
+     "Step of hyper increase; `auto` is 400 Mb/s for each 40 Gb/s. With a byte counter it grows "
+     "with each stage, as in QCN.",
      ALLOW_AUTO},
     {"clamp_target", SETTING_FLAG, AT(clamp_target), "false",
      "Lower the target rate on every cut, not only on the first after an increase."},

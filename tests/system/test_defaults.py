@@ -17,7 +17,7 @@ def port(run, name):
     return next(row for row in run.rows("ports.csv") if f"{row['node']}:{row['port']}" == name)
 
 
-@pytest.mark.parametrize("senders", [2, 8, 17, 32])
+@pytest.mark.parametrize("senders", [2, 4, 17, 32])
 @pytest.mark.parametrize("gbps", RATES)
 def test_an_incast_of_10_ms_uses_four_fifths_of_the_link(hicain, gbps, senders):
     scenario = incast(senders, gbps, f"{gbps * 1_250_000 // senders}B")

@@ -120,7 +120,7 @@ test_connectx_lowers_its_target_after_an_increase_and_then_climbs(void)
     }
 }
 
-/* 5 and 50 Mb/s for each 25 Gb/s are 80 and 800 Mb/s at 400, and the floor is 4 Gb/s. */
+/* 40 and 400 Mb/s for each 40 Gb/s are 0.4 and 4 Gb/s at 400, and the floor is 4 Gb/s. */
 static void
 test_the_default_steps_and_floor_follow_the_line_rate(void)
 {
@@ -132,7 +132,7 @@ test_the_default_steps_and_floor_follow_the_line_rate(void)
     ASSERT_GBPS(cc_rig_rate_at(state, US(40)), 4);
     ASSERT_GBPS(cc_rig_rate_at(state, US(40 + 55)), (4 + 100) / 2.0);
     cc_rig_rate_at(state, US(40 + 3 * 55));
-    ASSERT_GBPS(cc_rig_variable(state, "target_bps"), 100 + 0.08 + 0.8);
+    ASSERT_GBPS(cc_rig_variable(state, "target_bps"), 100 + 0.4 + 4);
 }
 
 /* Four periods of 1 us pass before the first cut. The byte counter is 32,767 x 64 bytes. */
