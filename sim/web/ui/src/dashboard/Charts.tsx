@@ -17,24 +17,29 @@ const MEANS = [0, 3, 10];
 /** As many as there are colours. Further ports get dashes. */
 const SOLID_LINES = 8;
 
-const CHARTS: { title: string; measure: Measure; unit: Unit }[] = [
-  { title: "Throughput received", measure: "rxBits", unit: "rate" },
-  { title: "Throughput sent", measure: "txBits", unit: "rate" },
-  { title: "Frames received / s", measure: "rxFrames", unit: "count" },
-  { title: "Frames sent / s", measure: "txFrames", unit: "count" },
-  { title: "PFC pauses sent / s", measure: "pausesSent", unit: "count" },
-  { title: "PFC pauses received / s", measure: "pausesReceived", unit: "count" },
-  { title: "ECN marks / s", measure: "marks", unit: "count" },
-  { title: "Drops / s", measure: "drops", unit: "count" },
-  { title: "Waiting to leave", measure: "queued", unit: "bytes" },
+const CHARTS: { title: string; axis: string; measure: Measure; unit: Unit }[] = [
+  { title: "Throughput received", axis: "Rate", measure: "rxBits", unit: "rate" },
+  { title: "Throughput sent", axis: "Rate", measure: "txBits", unit: "rate" },
+  { title: "Frames received / s", axis: "Frames (1/s)", measure: "rxFrames", unit: "count" },
+  { title: "Frames sent / s", axis: "Frames (1/s)", measure: "txFrames", unit: "count" },
+  { title: "PFC pauses sent / s", axis: "Pauses (1/s)", measure: "pausesSent", unit: "count" },
+  {
+    title: "PFC pauses received / s",
+    axis: "Pauses (1/s)",
+    measure: "pausesReceived",
+    unit: "count",
+  },
+  { title: "ECN marks / s", axis: "Marks (1/s)", measure: "marks", unit: "count" },
+  { title: "Drops / s", axis: "Drops (1/s)", measure: "drops", unit: "count" },
+  { title: "Waiting to leave", axis: "Queue depth", measure: "queued", unit: "bytes" },
 ];
 
 function figuresOf(samples: Sample[], ports: Port[], seconds: number, mean: number): Figure[] {
   const x = agesOf(samples);
-  return CHARTS.map(({ title, measure, unit }) => ({
+  return CHARTS.map(({ title, axis, measure, unit }) => ({
     title,
-    x: { unit: "seconds", range: [-seconds, 0] },
-    y: { unit },
+    x: { title: "Time from now", unit: "seconds", range: [-seconds, 0] },
+    y: { title: axis, unit },
     lines: ports.map(({ port }) => ({
       label: `Port ${port}`,
       x,

@@ -1,7 +1,16 @@
 // Numbers as people read them. Prefixes are decimal, as in scenarios.
 
-/** Times are in nanoseconds, rates in bits a second, and shares in parts of 1. */
-export type Unit = "time" | "seconds" | "bytes" | "rate" | "share" | "count" | "ratio";
+/**
+ * Times are in nanoseconds, rates in bits a second, and shares in parts of 1. A collective's
+ * bandwidth is in GB/s, as nccl-tests prints it.
+ */
+export type Unit =
+  "time" | "seconds" | "bytes" | "rate" | "bandwidth" | "share" | "count" | "ratio";
+
+/** A rate as a "bandwidth". */
+export function bandwidthOf(rate: number): number {
+  return rate / 8e9;
+}
 
 const NOTHING = "–";
 
@@ -11,6 +20,7 @@ const SUFFIXES: Record<Unit, string[]> = {
   seconds: [" s"],
   bytes: [" B", " KB", " MB", " GB", " TB", " PB"],
   rate: [" bps", " Kbps", " Mbps", " Gbps", " Tbps"],
+  bandwidth: [" GB/s"],
   share: ["%"],
   count: [""],
   ratio: ["×"],
@@ -33,9 +43,23 @@ export function format(unit: Unit, value: number | null | undefined, digits = 3)
   return GROUPED.format(round(scaled, digits) + 0) + suffixes[power];
 }
 
-/** Labels for an axis, with as many digits as tell the ticks apart. */
-export function formatTicks(unit: Unit, ticks: number[]): string[] {
-  return ticks.map((tick) => (tick === 0 ? "0" : format(unit, tick, 12)));
+/** One multiple of a unit, for all the ticks of an axis. */
+export interface Multiple {
+  symbol: string;
+  /** The bare number, with as many digits as tell ticks apart. */
+  format: (value: number) => string;
+}
+
+/** The multiple in which `typical` is from 1 to 1000, if there is one. */
+export function multipleFor(unit: Unit, typical: number): Multiple {
+  const suffixes = SUFFIXES[unit];
+  let power = 0;
+  while (power + 1 < suffixes.length && Math.abs(typical) >= 1000 ** (power + 1)) power++;
+  const size = unit === "share" ? 0.01 : 1000 ** power;
+  return {
+    symbol: suffixes[power].trim(),
+    format: (value) => GROUPED.format(round(value / size, 12) + 0),
+  };
 }
 
 /** "1 flow", "2 flows". */

@@ -36,7 +36,7 @@ export function seriesColour(index: number): string {
 /** Gives the value of a variable of theme.css, such as "accent". */
 export type Palette = (name: string) => string;
 
-/** For canvases and saved pictures, which cannot use CSS variables. It changes with the theme. */
+/** For canvases, which cannot use CSS variables. It changes with the theme. */
 export function usePalette(): Palette {
   const theme = useTheme();
   return useMemo(() => {
@@ -47,6 +47,19 @@ export function usePalette(): Palette {
       return known.get(name) ?? "";
     };
   }, [theme]);
+}
+
+/** Calls `draw` with the colours of the light theme. The page is not painted meanwhile. */
+export function onPaper<Picture>(draw: (palette: Palette) => Picture): Picture {
+  const root = document.documentElement;
+  const { theme } = root.dataset;
+  root.dataset.theme = "light";
+  try {
+    const style = getComputedStyle(root);
+    return draw((name) => style.getPropertyValue(`--${name}`).trim());
+  } finally {
+    root.dataset.theme = theme;
+  }
 }
 
 export function ThemeToggle(): ReactElement {

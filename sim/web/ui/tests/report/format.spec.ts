@@ -1,5 +1,6 @@
 import { expect, test } from "@playwright/test";
-import { format, formatTicks } from "../../src/shared/format";
+import { bandwidthOf, format } from "../../src/shared/format";
+import { axisTitle, tickLabels, ticksOf } from "../../src/shared/chart/labels";
 import { linearTicks, logTicks } from "../../src/shared/chart/ticks";
 
 test("numbers get three digits and the unit that fits", () => {
@@ -8,6 +9,7 @@ test("numbers get three digits and the unit that fits", () => {
   expect(format("bytes", 200_000)).toBe("200 KB");
   expect(format("rate", 99.96e9)).toBe("100 Gbps");
   expect(format("rate", 999.9e6)).toBe("1 Gbps");
+  expect(format("bandwidth", bandwidthOf(100e9))).toBe("12.5 GB/s");
   expect(format("share", 0.125)).toBe("12.5%");
   expect(format("count", 1234567)).toBe("1,234,567");
   expect(format("time", NaN)).toBe("–");
@@ -16,5 +18,16 @@ test("numbers get three digits and the unit that fits", () => {
 test("ticks are round, and their labels differ however far one zooms", () => {
   expect(linearTicks(0, 95, 5)).toEqual([0, 20, 40, 60, 80]);
   expect(logTicks(800, 2e6, 6)).toEqual([1e3, 1e4, 1e5, 1e6]);
-  expect(formatTicks("time", [1_000_000, 1_000_500])).toEqual(["1 ms", "1.0005 ms"]);
+  const range = [3_000_000, 3_000_500] as const;
+  expect(tickLabels({ title: "", unit: "time" }, range, [...range])).toEqual(["3", "3.0005"]);
+  expect(ticksOf({ title: "", unit: "bytes" }, [0, 1], "y", 300)).toEqual([0, 1]);
+});
+
+test("an axis has one unit, which its title names", () => {
+  const size = { title: "Size", unit: "bytes", log: true } as const;
+  expect(axisTitle(size, [100, 1e7])).toBe("Size (KB)");
+  expect(tickLabels(size, [100, 1e7], [100, 1e7])).toEqual(["0.1", "10,000"]);
+  expect(axisTitle({ title: "Time", unit: "time" }, [0, 5e6])).toBe("Time (ms)");
+  expect(axisTitle({ title: "Flows", unit: "share" }, [0, 1])).toBe("Flows (%)");
+  expect(axisTitle({ title: "Drops", unit: "count" }, [0, 5e6])).toBe("Drops");
 });

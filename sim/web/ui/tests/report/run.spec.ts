@@ -91,7 +91,7 @@ test("a run's page leads with its outcome, and the slider, ports and flows explo
 test("charts zoom together, and save what they show", async ({ page, reports }) => {
   await reports.show(VICTIM);
   const [depth, pauses] = [chart(page, "Queue depth"), chart(page, "Pauses")];
-  expect((await saved(page, pauses, "SVG")).toString()).toContain(">350 µs<");
+  expect((await saved(page, pauses, "SVG")).toString()).toMatch(/>350<.*>Time \(µs\)</);
 
   const plot = depth.locator(".u-over");
   await plot.hover({ position: { x: 5, y: 40 } });
@@ -101,8 +101,8 @@ test("charts zoom together, and save what they show", async ({ page, reports }) 
   await expect(pauses.getByRole("button", { name: "Zoom out" })).toBeVisible();
 
   const svg = (await saved(page, pauses, "SVG")).toString();
-  expect(svg).toMatch(/^<svg xmlns="http:\/\/www.w3.org\/2000\/svg".*>60 µs<.*>h4:0 p3</);
-  expect(svg).not.toContain(">350 µs<");
+  expect(svg).toMatch(/^<svg xmlns="http:\/\/www.w3.org\/2000\/svg".*>60<.*>h4:0 p3</);
+  expect(svg).not.toContain(">350<");
   const png = await saved(page, depth, "PNG");
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1800]);
 

@@ -148,8 +148,8 @@ function figuresOf(families: Family[]): Figure[] {
     });
   const overTime = (title: string, unit: Unit, total: "sent" | "paused" | "deepest"): Figure => ({
     title,
-    x: { unit: "time" },
-    y: { unit },
+    x: { title: "Time", unit: "time" },
+    y: { title, unit },
     lines: linesOf((overview) => lines.totalOverTime(overview, total)),
   });
   return [

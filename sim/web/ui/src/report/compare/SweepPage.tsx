@@ -105,8 +105,12 @@ function figureOf({ dimensions, settings }: Grid, metric: Metric, across: number
   }
   return {
     title: dimensions.length > 0 ? `${metric.name} by ${dimensions[across].key}` : metric.name,
-    x: { unit: "count", categories: dimensions[across]?.values ?? ["all seeds"] },
-    y: { unit: metric.unit },
+    x: {
+      title: dimensions[across]?.key ?? "Setting",
+      unit: "count",
+      categories: dimensions[across]?.values ?? ["all seeds"],
+    },
+    y: { title: metric.name, unit: metric.unit },
     lines: [...lines].slice(0, MOST_LINES).map(([label, line], i, { length }) => ({
       label,
       ...line,

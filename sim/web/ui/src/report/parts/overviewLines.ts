@@ -21,9 +21,13 @@ export function completionFigure(lines: Line[]): Figure {
   const range = log ? ([first / 1.3, last * 1.3] as const) : ([0, last * 1.05] as const);
   return {
     title: "Completion times",
-    x: { unit: "time", log, range },
-    y: { unit: "share", range: [0, 1.04] },
-    lines: lines.map((line) => ({ ...line, x: [...line.x, range[1]], y: [...line.y, 1] })),
+    x: { title: "Flow completion time", unit: "time", log, range },
+    y: { title: "Flows finished", unit: "share", range: [0, 1.04] },
+    lines: lines.map((line) => ({
+      ...line,
+      x: [...line.x, range[1]],
+      y: [...line.y, line.y.at(-1) ?? null],
+    })),
   };
 }
 
@@ -38,7 +42,12 @@ export function slowdownCurve(overview: Overview, statistic: "p50" | "p99"): Poi
 
 export function slowdownFigure(lines: Line[], title = "Slowdown by size"): Figure {
   const worst = Math.max(...lines.flatMap((line) => line.y.map(Number)));
-  return { title, x: { unit: "bytes", log: true }, y: { unit: "ratio", log: worst > 30 }, lines };
+  return {
+    title,
+    x: { title: "Flow size", unit: "bytes", log: true },
+    y: { title: "Slowdown", unit: "ratio", log: worst > 30 },
+    lines,
+  };
 }
 
 export function totalOverTime(overview: Overview, total: "sent" | "paused" | "deepest"): Points {

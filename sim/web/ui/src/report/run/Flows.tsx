@@ -1,6 +1,6 @@
 import { memo, type ReactElement, useMemo } from "react";
 import { Chart } from "../../shared/chart/Chart";
-import { format } from "../../shared/format";
+import { bandwidthOf, format } from "../../shared/format";
 import { type Flow, type Job, type Overview, rowsOf } from "../data";
 import { type Column, DataTable } from "../parts/DataTable";
 import { Section } from "../parts/Frame";
@@ -63,7 +63,7 @@ const JOB_COLUMNS: Column<Job>[] = [
   { title: "Collective", value: (job) => job.collective ?? "steps" },
   { title: "Ranks", unit: "count", value: (job) => job.ranks },
   { title: "Took", unit: "time", value: (job) => job.time },
-  { title: "Bus bandwidth", unit: "rate", value: (job) => job.busRate || null },
+  { title: "Bus bandwidth", unit: "bandwidth", value: (job) => bandwidthOf(job.busRate) || null },
 ];
 
 function Distributions({ overview }: { overview: Overview }): ReactElement | null {

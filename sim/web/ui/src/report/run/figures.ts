@@ -25,8 +25,17 @@ function loadOf(queues: Queue[], full: number, scale: Timescale): Points {
   );
 }
 
+/** What the y axis of each unit measures in these charts. */
+const QUANTITIES: Partial<Record<Unit, string>> = {
+  bytes: "Queue depth",
+  rate: "Rate",
+  share: "Share of the link's time",
+  time: "Round-trip time",
+};
+
 function overTime(run: Run, title: string, unit: Unit, lines: Line[], marks?: Mark[]): Figure {
-  return { title, x: { unit: "time", range: [0, run.end] }, y: { unit }, lines, marks };
+  const y = { title: QUANTITIES[unit] ?? title, unit };
+  return { title, x: { title: "Time", unit: "time", range: [0, run.end] }, y, lines, marks };
 }
 
 /** If the timeline changed a level, both the first and the last. */
@@ -145,7 +154,8 @@ export function pauseFigure(
       colour: "bad",
       filled: true,
     }));
-  return lines.length > 0 ? { ...overTime(run, "Pauses", "share", lines), lanes: true } : null;
+  const y = { title: "Time paused (0–100% each)", unit: "share" } as const;
+  return lines.length > 0 ? { ...overTime(run, "Pauses", "share", lines), y, lanes: true } : null;
 }
 
 function classesOf(run: Run, port: Port): Map<number, Queue[]> {

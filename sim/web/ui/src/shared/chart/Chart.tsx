@@ -7,9 +7,10 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import type uPlot from "uplot";
 import { format } from "../format";
-import { usePalette } from "../theme";
+import { onPaper, usePalette } from "../theme";
 import {
   colourOf,
+  crossLabelOf,
   type Figure,
   laidOut,
   type Range,
@@ -17,7 +18,7 @@ import {
   wholeRange,
   yRangeOf,
 } from "./figure";
-import { markLabel } from "./labels";
+import { axisTitle, markLabel } from "./labels";
 import { download, pngOf, svgOf } from "./picture";
 import { dataOf, newPlot, type Scene } from "./plot";
 
@@ -115,6 +116,7 @@ function Legend({ figure, at, hidden, onHide }: LegendProps): ReactElement {
           {markLabel(figure.y, mark)}
         </span>
       ))}
+      {crossLabelOf(figure) !== undefined && <span>✕ {crossLabelOf(figure)}</span>}
     </div>
   );
 }
@@ -127,7 +129,6 @@ function Playhead({ x, range: [min, max] }: { x: number; range: Range }): ReactE
 export function Chart(props: ChartProps): ReactElement {
   const { note, height = 180, playhead, onPick } = props;
   const figure = useMemo(() => laidOut(props.figure), [props.figure]);
-  const palette = usePalette();
   const box = useRef<HTMLDivElement>(null);
   const [ownRange, setOwnRange] = useState<Range | null>(null);
   const [hovered, hover] = useState<number | null>(null);
@@ -142,9 +143,9 @@ export function Chart(props: ChartProps): ReactElement {
   const yRange = useMemo(() => yRangeOf(shown, xRange), [shown, xRange]);
   const plot = usePlot(box, { figure, xRange, yRange, zoomTo: zoom.set, hover }, hidden);
 
-  const saveSvg = (): void => download(svgOf(shown, xRange, palette), figure.title, "svg");
-  const savePng = async (): Promise<void> =>
-    download(await pngOf(svgOf(shown, xRange, palette)), figure.title, "png");
+  const picture = (): Blob => onPaper((palette) => svgOf(shown, xRange, palette));
+  const saveSvg = (): void => download(picture(), figure.title, "svg");
+  const savePng = async (): Promise<void> => download(await pngOf(picture()), figure.title, "png");
 
   return (
     <figure className="chart" aria-label={figure.title}>
@@ -162,19 +163,26 @@ export function Chart(props: ChartProps): ReactElement {
           PNG
         </button>
       </figcaption>
-      <div
-        ref={box}
-        className="chart-plot"
-        style={{ height }}
-        onClick={() => hovered !== null && onPick?.(hovered)}
-        onDoubleClick={() => zoom.set(null)}
-      />
+      <div className="chart-axes">
+        <span className="chart-y-title" style={{ height }}>
+          {axisTitle(figure.y, yRange)}
+        </span>
+        <div
+          ref={box}
+          className="chart-plot"
+          style={{ height }}
+          onClick={() => hovered !== null && onPick?.(hovered)}
+          onDoubleClick={() => zoom.set(null)}
+        />
+        <span className="chart-x-title">{axisTitle(figure.x, xRange)}</span>
+      </div>
       {plot !== null &&
         playhead !== undefined &&
         createPortal(<Playhead x={playhead} range={xRange} />, plot.over)}
       {!figure.lanes && (
         <Legend figure={figure} at={hovered ?? playhead} hidden={hidden} onHide={setHidden} />
       )}
+      {figure.caption !== undefined && <p className="chart-note">{figure.caption}</p>}
       {note != null && <p className="chart-note">{note}</p>}
     </figure>
   );

@@ -1,7 +1,6 @@
 // What a chart shows, apart from how it is drawn: on a canvas, or into a file.
 import type { Unit } from "../format";
 import { seriesColour } from "../theme";
-import { linearTicks, logTicks } from "./ticks";
 
 export type Range = readonly [min: number, max: number];
 
@@ -21,8 +20,10 @@ export interface Line {
   dashed?: boolean;
   /** A threshold that moves. Like a mark, it stretches the axis only so far. */
   level?: boolean;
-  /** The ends of an error bar at each point. */
+  /** The ends of an error bar at each point. It is cut off at 0. */
   bars?: (Range | null)[];
+  /** Points that are not to be trusted, and no part of the line. With no y they lie at the top. */
+  crosses?: { x: number; y: number | null }[];
 }
 
 /** A level, such as a threshold. */
@@ -33,6 +34,8 @@ export interface Mark {
 }
 
 export interface Axis {
+  /** What it measures. The unit is added to this. */
+  title: string;
   unit: Unit;
   log?: boolean;
   /** By default what the lines need; a linear y axis then includes 0. */
@@ -49,13 +52,23 @@ export interface Figure {
   marks?: Mark[];
   /** Gives each line, whose values are shares, a named strip of its own. */
   lanes?: boolean;
+  /** What the lines' crosses stand for. */
+  crossLabel?: string;
+  /** What a reader must know of the method; it goes into a saved picture too. */
+  caption?: string;
 }
 
 const LANE_HEIGHT = 0.8;
 
-/** The figure with its lanes, if it has any, turned into plain lines. The first is at the top. */
+/** Nothing that is measured can be negative, though an interval around its mean may reach there. */
+function withBarsCut(line: Line): Line {
+  const bars = line.bars?.map((bar): Range | null => bar && [Math.max(bar[0], 0), bar[1]]);
+  return bars ? { ...line, bars } : line;
+}
+
+/** The figure as it is drawn. Lanes become plain lines, of which the first is at the top. */
 export function laidOut(figure: Figure): Figure {
-  if (!figure.lanes) return figure;
+  if (!figure.lanes) return { ...figure, lines: figure.lines.map(withBarsCut) };
   const count = figure.lines.length;
   const categories = figure.lines.map((line) => line.label).reverse();
   const lines = figure.lines.map((line, i) => {
@@ -113,26 +126,29 @@ export function wholeRange({ x, lines }: Figure): Range {
   return [min - margin, max + margin];
 }
 
+/** Half the width of a cross, in pixels. */
+export const CROSS_SIZE = 4;
+
+/** The label of the figure's crosses, if it has any. */
+export function crossLabelOf({ lines, crossLabel }: Figure): string | undefined {
+  return lines.some((line) => line.crosses?.length) ? crossLabel : undefined;
+}
+
 /** A mark far above the lines would flatten them, and is then only in the legend. */
 const MARK_REACH = 5;
 
 export function yRangeOf({ y, lines, marks = [] }: Figure, shown: Range): Range {
   if (y.range) return y.range;
-  const valuesOf = (line: Line): (number | null)[] =>
-    visibleIndices(line, shown).flatMap((i) => [line.y[i], ...(line.bars?.[i] ?? [])]);
+  const valuesOf = (line: Line): (number | null)[] => [
+    ...visibleIndices(line, shown).flatMap((i) => [line.y[i], ...(line.bars?.[i] ?? [])]),
+    ...(line.crosses ?? []).map((cross) => cross.y),
+  ];
   const [min, max] = extent(lines.filter((line) => !line.level).flatMap(valuesOf), y.log);
   const levels = [
     ...marks.map((mark) => mark.value),
     ...lines.filter((line) => line.level).flatMap((line) => extent(valuesOf(line))),
   ];
   const top = Math.max(max, ...levels.filter((value) => max <= 0 || value <= max * MARK_REACH));
-  return y.log ? [min / 1.1, top * 1.2] : [Math.min(min, 0), top > 0 ? top * 1.08 : 1];
-}
-
-export function ticksOf(axis: Axis, [min, max]: Range, count: number): number[] {
-  if (axis.categories) {
-    const shown = axis.categories.map((_, i) => i).filter((i) => i >= min && i <= max);
-    return shown.filter((i) => i % Math.ceil(shown.length / (3 * count)) === 0);
-  }
-  return (axis.log ? logTicks : linearTicks)(min, max, count);
+  const room = lines.some((line) => line.crosses?.length) ? 1.2 : 1.08;
+  return y.log ? [min / 1.1, top * 1.2] : [Math.min(min, 0), top > 0 ? top * room : 1];
 }

@@ -1,13 +1,16 @@
-// A figure as a file: SVG drawn from the data, or a PNG of that.
+// A figure as a file for a paper: SVG drawn from the data, or a PNG of that.
 import type { Palette } from "../theme";
 import { colourOf, type Figure, type Line, type Range } from "./figure";
-import { ticksOf, visibleIndices, yRangeOf } from "./figure";
-import { markLabel, tickLabels, X_TICK_SPACE, Y_TICK_SPACE } from "./labels";
+import { CROSS_SIZE, crossLabelOf, visibleIndices, yRangeOf } from "./figure";
+import { axisTitle, LETTER_WIDTH, markLabel, tickLabels, ticksOf } from "./labels";
 import { fillOpacity, outlineOf } from "./plot";
 
 const WIDTH = 900;
-const PLOT = { left: 120, right: WIDTH - 30, top: 44, bottom: 344 };
-const LEGEND = { top: PLOT.bottom + 44, rowHeight: 20, letterWidth: 7 };
+const PLOT = { left: 150, right: WIDTH - 30, top: 44, bottom: 404 };
+const LEGEND = { top: PLOT.bottom + 76, rowHeight: 22 };
+/** Large enough to be read once the picture is as narrow as a page's text. */
+const FONT_SIZE = 14;
+const LETTER = (LETTER_WIDTH * FONT_SIZE) / 12;
 const PNG_SCALE = 2;
 
 type Scale = (value: number) => number;
@@ -20,9 +23,20 @@ function element(tag: string, attributes: Attributes, ...children: (Node | strin
   return node;
 }
 
-function text(content: string, attributes: Attributes): SVGElement {
+/** Its letters shrink if it would be wider than `room`. */
+function text(content: string, attributes: Attributes, room = Infinity): SVGElement {
+  const fit = Math.floor((FONT_SIZE * room) / (content.length * LETTER));
+  const size: Attributes = fit < FONT_SIZE ? { "font-size": fit } : {};
   // XML has no way to write most control characters.
-  return element("text", attributes, content.replace(/\p{Cc}/gu, " "));
+  return element("text", { ...attributes, ...size }, content.replace(/\p{Cc}/gu, " "));
+}
+
+function cross(x: number, y: number, colour: string): SVGElement {
+  const [half, whole] = [CROSS_SIZE, 2 * CROSS_SIZE];
+  return stroke(
+    `M${x - half} ${y - half}l${whole} ${whole}m${-whole} 0l${whole} ${-whole}`,
+    colour,
+  );
 }
 
 function stroke(d: string, colour: string, dashed = false): SVGElement {
@@ -42,7 +56,9 @@ function drawLine(
   y: Scale,
   [colour, outline]: string[],
 ): SVGElement[] {
-  const shapes: SVGElement[] = [];
+  const shapes = (line.crosses ?? []).map((at) =>
+    cross(x(at.x), at.y === null ? PLOT.top + 2 * CROSS_SIZE : y(at.y), colour),
+  );
   const runs: number[][][] = [[]];
   for (const i of indices) {
     const [value, bar] = [line.y[i], line.bars?.[i]];
@@ -71,47 +87,79 @@ function drawLine(
 }
 
 function drawAxes(figure: Figure, ranges: Range[], x: Scale, y: Scale, palette: Palette): Node[] {
-  const xTicks = ticksOf(figure.x, ranges[0], (PLOT.right - PLOT.left) / X_TICK_SPACE);
-  const yTicks = ticksOf(figure.y, ranges[1], (PLOT.bottom - PLOT.top) / Y_TICK_SPACE);
-  const fill = palette("muted");
+  const [width, height] = [PLOT.right - PLOT.left, PLOT.bottom - PLOT.top];
+  const room = figure.x.categories ? (width * LETTER_WIDTH) / LETTER : width;
+  const xTicks = ticksOf(figure.x, ranges[0], "x", room);
+  const yTicks = ticksOf(figure.y, ranges[1], "y", (height * LETTER_WIDTH) / LETTER);
+  const yLabels = tickLabels(figure.y, ranges[1], yTicks);
+  const fill = palette("text");
+  const centred = { fill, "text-anchor": "middle" };
+  const left = PLOT.left - 22 - LETTER * Math.max(0, ...yLabels.map((label) => label.length));
+  const turned = `translate(${Math.max(Math.round(left), FONT_SIZE)} ${PLOT.top + height / 2}) rotate(-90)`;
   return [
-    ...tickLabels(figure.x, xTicks).flatMap((label, i) => [
+    ...tickLabels(figure.x, ranges[0], xTicks).flatMap((label, i) => [
       stroke(`M${x(xTicks[i])} ${PLOT.top}V${PLOT.bottom}`, palette("grid")),
-      text(label, { x: x(xTicks[i]), y: PLOT.bottom + 18, fill, "text-anchor": "middle" }),
+      stroke(`M${x(xTicks[i])} ${PLOT.bottom}v5`, fill),
+      text(label, { x: x(xTicks[i]), y: PLOT.bottom + 21, ...centred }),
     ]),
-    ...tickLabels(figure.y, yTicks).flatMap((label, i) => [
+    ...yLabels.flatMap((label, i) => [
       stroke(
         `M${PLOT.left} ${y(yTicks[i])}H${PLOT.right}`,
         figure.lanes ? "none" : palette("grid"),
       ),
-      text(label, { x: PLOT.left - 8, y: y(yTicks[i]) + 4, fill, "text-anchor": "end" }),
+      stroke(`M${PLOT.left} ${y(yTicks[i])}h-5`, fill),
+      text(label, { x: PLOT.left - 9, y: y(yTicks[i]) + 5, fill, "text-anchor": "end" }),
     ]),
+    stroke(`M${PLOT.left} ${PLOT.top}V${PLOT.bottom}H${PLOT.right}`, fill),
+    text(
+      axisTitle(figure.x, ranges[0]),
+      { x: PLOT.left + width / 2, y: PLOT.bottom + 46, ...centred },
+      width,
+    ),
+    text(axisTitle(figure.y, ranges[1]), { transform: turned, ...centred }, height + PLOT.top),
   ];
 }
 
-function drawLegend(figure: Figure, palette: Palette): { nodes: Node[]; bottom: number } {
-  const entries = [
-    ...(figure.lanes ? [] : figure.lines).map((line, i) => ({
-      ...line,
-      colour: colourOf(line, i),
-    })),
-    ...(figure.marks ?? []).map((mark) => ({
-      ...mark,
-      label: markLabel(figure.y, mark),
-      dashed: true,
-    })),
+interface LegendEntry {
+  label: string;
+  /** Draws its sample in the 16 pixels to the right of a point. */
+  sample: (x: number, y: number) => SVGElement;
+}
+
+function legendOf(figure: Figure, palette: Palette): LegendEntry[] {
+  const entry = (label: string, colour: string, dashed?: boolean): LegendEntry => ({
+    label,
+    sample: (x, y) =>
+      element("g", { "stroke-width": 2 }, stroke(`M${x} ${y}h16`, palette(colour), dashed)),
+  });
+  const label = crossLabelOf(figure);
+  return [
+    ...(figure.lanes ? [] : figure.lines).map((line, i) =>
+      entry(line.label, colourOf(line, i), line.dashed),
+    ),
+    ...(figure.marks ?? []).map((mark) => entry(markLabel(figure.y, mark), mark.colour, true)),
+    ...(label === undefined
+      ? []
+      : [{ label, sample: (x: number, y: number) => cross(x + 8, y, palette("text")) }]),
   ];
+}
+
+/** The caption follows it. */
+function drawLegend(figure: Figure, palette: Palette): { nodes: Node[]; bottom: number } {
+  const [fill, room] = [palette("text"), PLOT.right - PLOT.left];
   let [x, y] = [PLOT.left, LEGEND.top];
-  const nodes = entries.flatMap(({ label, colour, dashed }) => {
-    const width = 40 + label.length * LEGEND.letterWidth;
+  const nodes = legendOf(figure, palette).flatMap(({ label, sample }) => {
+    const width = 40 + label.length * LETTER;
     if (x > PLOT.left && x + width > PLOT.right) [x, y] = [PLOT.left, y + LEGEND.rowHeight];
     const left = x;
     x += width;
-    return [
-      stroke(`M${left} ${y - 4}h16`, palette(colour), dashed),
-      text(label, { x: left + 22, y, fill: palette("text") }),
-    ];
+    return [sample(left, y - 5), text(label, { x: left + 22, y, fill }, room - 22)];
   });
+  const row = new RegExp(`\\S.{0,${Math.floor(room / LETTER) - 1}}(?=\\s|$)`, "g");
+  for (const words of figure.caption?.match(row) ?? []) {
+    y += LEGEND.rowHeight;
+    nodes.push(text(words, { x: PLOT.left, y, fill }));
+  }
   return { nodes, bottom: y + LEGEND.rowHeight };
 }
 
@@ -129,12 +177,16 @@ export function svgOf(figure: Figure, xRange: Range, palette: Palette): Blob {
   const svg = element(
     "svg",
     { width: WIDTH, height, viewBox: `0 0 ${WIDTH} ${height}`, fill: "none" },
-    element("rect", { width: WIDTH, height, fill: palette("surface") }),
+    element("rect", { width: WIDTH, height, fill: "#ffffff" }),
     element("clipPath", { id: "plot" }, element("rect", frame)),
     element(
       "g",
-      { "font-family": "sans-serif", "font-size": 12 },
-      text(figure.title, { x: PLOT.left, y: 26, fill: palette("text"), "font-size": 15 }),
+      { "font-family": "sans-serif", "font-size": FONT_SIZE },
+      text(
+        figure.title,
+        { x: PLOT.left, y: 26, fill: palette("text"), "font-weight": 600 },
+        frame.width - 40,
+      ),
       ...drawAxes(figure, [xRange, yRange], x, y, palette),
       ...legend,
     ),

@@ -1,8 +1,8 @@
 // A figure on uPlot's canvas.
 import uPlot from "uplot";
 import type { Palette } from "../theme";
-import { type Axis, colourOf, type Figure, type Line, type Range, ticksOf } from "./figure";
-import { tickLabels, X_TICK_SPACE, Y_TICK_SPACE } from "./labels";
+import { type Axis, colourOf, CROSS_SIZE, type Figure, type Line, type Range } from "./figure";
+import { tickLabels, ticksOf } from "./labels";
 
 /** What may change without making a new plot. */
 export interface Scene {
@@ -24,7 +24,7 @@ export function outlineOf(line: Line, index: number): string {
 }
 
 /** At least; it suits most charts, so that their time axes line up. */
-const Y_AXIS_WIDTH = 76;
+const Y_AXIS_WIDTH = 52;
 
 export function dataOf(lines: Line[]): uPlot.AlignedData {
   if (lines.length === 0) return [[]];
@@ -47,9 +47,11 @@ function seriesOf(line: Line, index: number, palette: Palette): uPlot.Series {
   };
 }
 
-function axisOf(axis: () => Axis, upright: boolean, palette: Palette): uPlot.Axis {
-  const count = ({ bbox }: uPlot): number =>
-    (upright ? bbox.height / Y_TICK_SPACE : bbox.width / X_TICK_SPACE) / devicePixelRatio;
+function axisOf(scene: () => Scene, side: "x" | "y", palette: Palette): uPlot.Axis {
+  const upright = side === "y";
+  const axis = (): Axis => scene().figure[side];
+  const pixels = ({ bbox }: uPlot): number =>
+    (upright ? bbox.height : bbox.width) / devicePixelRatio || 0;
   return {
     stroke: palette("muted"),
     font: `11px ${palette("font")}`,
@@ -59,9 +61,9 @@ function axisOf(axis: () => Axis, upright: boolean, palette: Palette): uPlot.Axi
         : 26,
     grid: { show: !(upright && axis().categories), stroke: palette("grid"), width: 1 },
     ticks: { show: false },
-    splits: (plot, _, min, max) => ticksOf(axis(), [min, max], Math.max(count(plot) || 0, 3)),
+    splits: (plot, _, min, max) => ticksOf(axis(), [min, max], side, pixels(plot)),
     filter: (_, ticks) => ticks,
-    values: (_, ticks) => tickLabels(axis(), ticks),
+    values: (_, ticks) => tickLabels(axis(), scene()[`${side}Range`], ticks),
   };
 }
 
@@ -95,6 +97,15 @@ function drawMarksAndBars(plot: uPlot, figure: Figure, palette: Palette): void {
       for (const y of ends) stroke(colour, [], [x - 4 * pixel, y], [x + 4 * pixel, y]);
     }),
   );
+  figure.lines.forEach((line, index) => {
+    const size = CROSS_SIZE * pixel;
+    for (const cross of plot.series[index + 1]?.show === true ? (line.crosses ?? []) : []) {
+      const x = plot.valToPos(cross.x, "x", true);
+      const y = cross.y === null ? bbox.top + 2 * size : plot.valToPos(cross.y, "y", true);
+      for (const rise of [size, -size])
+        stroke(colourOf(line, index), [], [x - size, y - rise], [x + size, y + rise]);
+    }
+  });
   ctx.restore();
 }
 
@@ -123,10 +134,7 @@ export function newPlot(parent: HTMLElement, scene: () => Scene, palette: Palett
       bind: { dblclick: () => null },
     },
     scales: { x: scale(figure.x, () => scene().xRange), y: scale(figure.y, () => scene().yRange) },
-    axes: [
-      axisOf(() => scene().figure.x, false, palette),
-      axisOf(() => scene().figure.y, true, palette),
-    ],
+    axes: [axisOf(scene, "x", palette), axisOf(scene, "y", palette)],
     series: [{}, ...figure.lines.map((line, i) => seriesOf(line, i, palette))],
     hooks: {
       draw: [(plot) => drawMarksAndBars(plot, scene().figure, palette)],
