@@ -58,7 +58,7 @@ static void
 queue_transfer(StateStream *stream, Queue *queue)
 {
     state_fields(stream, queue->head, queue->tail, queue->bytes, queue->peak_bytes,
-                 queue->tx_frames, queue->tx_bytes);
+                 queue->recent_peak_bytes, queue->tx_frames, queue->tx_bytes);
     state_fields(stream, queue->rx_frames, queue->rx_bytes, queue->shared_bytes,
                  queue->headroom_bytes, queue->peak_held_bytes);
 }

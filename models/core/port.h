@@ -16,13 +16,14 @@ typedef struct {
     uint32_t tail;
     uint32_t bytes; /* waiting to leave by this port */
     uint32_t peak_bytes;
+    uint32_t recent_peak_bytes; /* since it was last sampled */
+    uint32_t shared_bytes;      /* came in by this port and wait elsewhere in the node */
+    uint32_t headroom_bytes;
+    uint32_t peak_held_bytes; /* of those two together */
     uint64_t tx_frames;
     uint64_t tx_bytes;
     uint64_t rx_frames;
     uint64_t rx_bytes;
-    uint32_t shared_bytes; /* came in by this port and wait elsewhere in the node */
-    uint32_t headroom_bytes;
-    uint32_t peak_held_bytes; /* of those two together */
 } __attribute__((aligned(64))) Queue;
 
 /* Reasons to leave the fast path when sending. */

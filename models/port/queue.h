@@ -39,6 +39,7 @@ queue_push(Node *node, Port *port, unsigned priority, const Packet *packet, SimT
         slot->packet.paused_ns -= queue_pause_clock_ns(port, priority, now);
     queue->bytes += packet->size;
     queue->peak_bytes = MAX(queue->peak_bytes, queue->bytes);
+    queue->recent_peak_bytes = MAX(queue->recent_peak_bytes, queue->bytes);
     port->backlog |= 1U << priority;
     node->used_priorities |= 1U << priority;
     node_wake_port(node, port, now);

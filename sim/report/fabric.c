@@ -157,6 +157,13 @@ write_port(GString *out, const Focus *focus, PortId id, SettingsList *settings)
     json_write_int(out, (int64_t)counters->pfc_pause_sent);
     json_write_int(out, settings_number(settings, *scenario_port(focus->results->scenario, id)));
     json_write_int(out, settings_number(settings, port->config));
+    json_write_real(out, focus_load(focus, id));
+    json_write_open(out, NULL, '[');
+    for (uint32_t i = 0; port->rates != NULL && i < port->rates->count; i++) {
+        json_write_time(out, port->rates->items[i].time);
+        json_write_int(out, port->rates->items[i].rate_bps);
+    }
+    json_write_close(out, ']');
     json_write_close(out, ']');
 }
 
@@ -168,8 +175,9 @@ write_ports(GString *out, const Focus *focus)
     g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     SettingsList settings = {rows, by_address, by_text};
 
-    json_write_table(out, "ports",
-                     "node,number,rate,sent,drops,marks,pausesSent,firstSettings,lastSettings");
+    json_write_table(
+        out, "ports",
+        "node,number,rate,sent,drops,marks,pausesSent,firstSettings,lastSettings,load,rates");
     for (uint32_t link = 0; link < focus->graph->link_count; link++)
         for (unsigned end = 0; end < 2 && focus->link_number[link] != LEFT_OUT; end++)
             write_port(out, focus, focus->graph->links[link].ends[end], &settings);

@@ -70,6 +70,7 @@ write_flow(GString *out, Pairs *pairs, const FlowRow *flow)
             json_write_int(out, pair);
     }
     json_write_close(out, ']');
+    json_write_time(out, finished ? TIME_NEVER : flow->elapsed);
     json_write_close(out, ']');
 }
 
@@ -234,7 +235,7 @@ report_flows(GString *out, const Focus *focus)
     write_rates(out, &pairs);
     json_write_table(
         out, "flows",
-        "id,name,src,dst,bytes,start,fct,ideal,goodput,trouble,retransmits,delays,pairs");
+        "id,name,src,dst,bytes,start,fct,ideal,goodput,trouble,retransmits,delays,pairs,ranFor");
     for (uint32_t i = 0; i < focus->flows.count; i++)
         write_flow(out, &pairs, flow_cursor_at(&cursor, focus->flows.items[i].id));
     json_write_table_end(out);

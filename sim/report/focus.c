@@ -1,6 +1,7 @@
 #include "sim/report/focus.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_FLOWS = 4000,
@@ -11,6 +12,11 @@ enum {
     HOT_PORTS = 160,
     FOLLOWED_FLOWS = 16,
     LONGEST_FOLLOWED_PATH = 32,
+    /* A frame or two must not count as a deep queue, even where no queue was deeper. */
+    LEAST_DEEP_QUEUE_BYTES = 100000,
+    /* The first ports of the first finding, such as a link's two ends, rank above all others. */
+    BLAMED_PORTS = 2,
+    HEAT_OF_BLAME = 100,
 };
 
 static void
@@ -43,23 +49,62 @@ priorities_in_use(const Results *results)
     return used;
 }
 
-/* Drops and the depth of its queues count most, then its time paused, and its load least. */
+/* GRAPH_NONE if it has no cable. */
+static uint32_t
+link_of(const Graph *graph, PortId port)
+{
+    const GraphNode *node = &graph->nodes[port.node];
+    return port.port < node->port_count ? node->link_at[port.port] : GRAPH_NONE;
+}
+
+double
+focus_load(const Focus *focus, PortId id)
+{
+    double capacity = port_row_capacity(results_port(focus->results, id), 0, focus->results->end);
+    double sent = 0;
+
+    FOR_EACH_PRIORITY (priority, focus->results->nodes[id.node].used_priorities)
+        sent += results_queue(focus->results, id, priority)->tx_wire_bytes;
+    return capacity > 0 ? CLAMP(sent / capacity, 0, 1) : 0;
+}
+
+/* Drops, the deepest queue of the run and a full link count alike; being always paused, half. */
 static double
 heat_of(const Focus *focus, PortId id)
 {
-    const PortRow *port = results_port(focus->results, id);
-    const PortCounters *counters = port->counters;
+    const PortCounters *counters = results_port(focus->results, id)->counters;
     double end = (double)MAX(focus->results->end, 1);
-    double heat = counters->rx_drops + counters->tx_drops > 0;
+    double deep_bytes = MAX(focus->peak_queue_bytes, LEAST_DEEP_QUEUE_BYTES);
+    double heat = (counters->rx_drops + counters->tx_drops > 0) + focus_load(focus, id);
 
     FOR_EACH_PRIORITY (priority, focus->results->nodes[id.node].used_priorities) {
         const QueueRow *queue = results_queue(focus->results, id, priority);
-        double busy =
-            (double)queue->tx_bytes * (double)BYTE_PICOSECONDS / (double)port->nominal_bps;
-        heat += (double)queue->peak_bytes / MAX(focus->peak_queue_bytes, 1) +
-                (double)queue->paused / end / 2 + busy / end / 4;
+        heat += queue->peak_bytes / deep_bytes + (double)queue->paused / end / 2;
     }
     return heat;
+}
+
+/* The ports must not have been sorted yet. */
+static void
+blame_ports(Focus *focus, const json_t *summary)
+{
+    const Graph *graph = focus->graph;
+    const json_t *first = json_array_get(json_object_get(summary, "finding_details"), 0);
+    const json_t *places = json_object_get(first, "place");
+
+    for (size_t i = 0; i < MIN(json_array_size(places), BLAMED_PORTS); i++) {
+        const char *place = json_string_value(json_array_get(places, i));
+        const char *colon = strrchr(place, ':');
+        g_autofree char *name = colon != NULL ? g_strndup(place, (size_t)(colon - place)) : NULL;
+        if (name == NULL)
+            continue;
+
+        PortId port = {graph_find(graph, name), (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10)};
+        uint32_t link = port.node != GRAPH_NONE ? link_of(graph, port) : GRAPH_NONE;
+        if (link != GRAPH_NONE)
+            focus->ports.items[2 * link + port_id_equal(graph->links[link].ends[1], port)].score +=
+                HEAT_OF_BLAME;
+    }
 }
 
 static void
@@ -114,7 +159,7 @@ number_fabric(Focus *focus, bool whole)
 }
 
 Focus
-focus_on(const Results *results)
+focus_on(const Results *results, const json_t *summary)
 {
     const Graph *graph = results->scenario->graph;
     Focus focus = {results, graph, .peak_queue_bytes = results_peak_queue_bytes(results)};
@@ -123,6 +168,7 @@ focus_on(const Results *results)
     choose_flows(&focus);
     for (uint32_t id = 0; id < 2 * graph->link_count; id++)
         ranking_add(&focus.ports, id, heat_of(&focus, graph->links[id / 2].ends[id % 2]));
+    blame_ports(&focus, summary);
     ranking_keep(&focus.ports, HOT_PORTS);
     number_fabric(&focus, graph->link_count <= MOST_LINKS && graph->node_count <= 2 * MOST_LINKS &&
                               2 * graph->link_count * priorities <= MOST_QUEUES);
@@ -141,8 +187,7 @@ focus_clear(Focus *focus)
 int32_t
 focus_port(const Focus *focus, PortId port)
 {
-    const GraphNode *node = &focus->graph->nodes[port.node];
-    uint32_t link = port.port < node->port_count ? node->link_at[port.port] : GRAPH_NONE;
+    uint32_t link = link_of(focus->graph, port);
 
     if (link == GRAPH_NONE || focus->link_number[link] == LEFT_OUT)
         return LEFT_OUT;

@@ -94,8 +94,7 @@ merge_next(QueueSamples own, uint32_t *next, SimTime interval, SimTime last_time
 
     for (++*next; *next < own.count && own.samples[own.order[*next]].time <= end; ++*next) {
         Sample later = own.samples[own.order[*next]];
-        later.wire_bytes += merged.wire_bytes;
-        later.paused += merged.paused;
+        sample_extend(&later, &merged);
         merged = later;
     }
     /* With no sample at the end, the queue was empty then. */
@@ -129,20 +128,21 @@ write_samples(GString *out, const Focus *focus, const PortRow *port, QueueSample
               SimTime interval)
 {
     SimTime end = focus->results->end;
-    double byte_time = (double)BYTE_PICOSECONDS / (double)port->nominal_bps;
     int64_t previous = 0;
 
     json_write_open(out, NULL, '[');
     for (uint32_t next = 0; next < own.count;) {
         Sample sample = merge_next(own, &next, interval, end);
         int64_t frame = sample.time / interval;
-        double span = (double)frame_span(frame, interval, end);
+        SimTime start = sample.time - interval;
+        SimTime span = frame_span(frame, interval, end);
 
         json_write_int(out, frame - previous);
         json_write_int(out, sample.depth);
         json_write_int(out, sample.held);
-        json_write_int(out, parts_of(sample.wire_bytes * byte_time / span));
-        json_write_int(out, parts_of((double)sample.paused / span));
+        json_write_int(out,
+                       parts_of(sample.wire_bytes / port_row_capacity(port, start, start + span)));
+        json_write_int(out, parts_of((double)sample.paused / (double)span));
         previous = frame;
     }
     json_write_close(out, ']');
@@ -160,6 +160,16 @@ write_thresholds(GString *out, const Focus *focus, const QueueRow *queue, QueueS
     json_write_open(out, NULL, '[');
     for (uint32_t next = 0; matters && next < own.count;)
         json_write_int(out, merge_next(own, &next, interval, focus->results->end).threshold);
+    json_write_close(out, ']');
+}
+
+static void
+write_peaks(GString *out, const Focus *focus, const QueueRow *queue, QueueSamples own,
+            SimTime interval)
+{
+    json_write_open(out, NULL, '[');
+    for (uint32_t next = 0; queue->peak_bytes > 0 && next < own.count;)
+        json_write_int(out, merge_next(own, &next, interval, focus->results->end).peak);
     json_write_close(out, ']');
 }
 
@@ -212,6 +222,7 @@ write_node(GString *out, const Focus *focus, uint32_t id, const Budget *budget)
             json_write_time(out, interval);
             write_samples(out, focus, port, own, interval);
             write_thresholds(out, focus, queue, own, interval);
+            write_peaks(out, focus, queue, own, interval);
             json_write_close(out, ']');
         }
     }
@@ -225,8 +236,9 @@ report_queues(GString *out, const Focus *focus)
     Budget budget = budget_of(focus);
 
     json_write_member(out, "merged", flag, budget.allowance[0] != UINT32_MAX);
-    json_write_table(out, "queues",
-                     "port,priority,peak,peakHeld,paused,firstPaused,interval,samples,thresholds");
+    json_write_table(
+        out, "queues",
+        "port,priority,peak,peakHeld,paused,firstPaused,interval,samples,thresholds,peaks");
     for (uint32_t id = 0; id < focus->results->graph->node_count; id++)
         if (focus->node_number[id] != LEFT_OUT)
             write_node(out, focus, id, &budget);

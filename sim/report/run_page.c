@@ -42,7 +42,7 @@ detail_of(const Focus *focus)
 ReportData
 report_data_of(const Results *results, const json_t *summary)
 {
-    g_auto(Focus) focus = focus_on(results);
+    g_auto(Focus) focus = focus_on(results, summary);
     return (ReportData){overview_of(&focus, summary), detail_of(&focus)};
 }
 

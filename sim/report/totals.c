@@ -45,7 +45,7 @@ report_totals_over_time(GString *out, const Focus *focus)
             Totals *frame = &frames[frame_of(sample->time, interval) - 1];
             frame->sent_bytes += is_host ? sample->wire_bytes : 0;
             frame->paused += (double)sample->paused;
-            frame->deepest_bytes = MAX(frame->deepest_bytes, sample->depth);
+            frame->deepest_bytes = MAX(frame->deepest_bytes, sample->peak);
         }
     }
 

@@ -69,17 +69,31 @@ widen(RateTrack *track, SimTime interval)
         add_point(track, track->points.items[i]);
 }
 
+/* Of its latest packet. */
+static int64_t
+bytes_yet_to_leave(const Host *host, const Sender *sender, SimTime now)
+{
+    double rate_bps = (double)sender_port(&host->node, sender)->detail->rate_bps;
+
+    return sender->busy_until > now ? (int64_t)bytes_in_time(rate_bps, sender->busy_until - now)
+                                    : 0;
+}
+
 void
-rates_read(Rates *rates, uint32_t node, SimTime time, SimTime interval)
+rates_read(Rates *rates, uint32_t node, SimTime time, SimTime interval, SimTime now)
 {
     for (RateTrack *track = rates->first[node]; track != NULL; track = track->next) {
         const Sender *sender = qp_sender(&rates->network->qp_table, track->connection);
         if (sender->fresh_psn == track->psn)
             continue;
 
-        int64_t sent =
-            send_queue_sent_bytes(&network_host(rates->network, node)->send_queues, sender);
-        track->psn = sender->fresh_psn;
+        const Host *host = network_host(rates->network, node);
+        int64_t waiting = bytes_yet_to_leave(host, sender, now);
+        int64_t sent = send_queue_sent_bytes(&host->send_queues, sender) - waiting;
+        if (waiting == 0)
+            track->psn = sender->fresh_psn;
+        if (sent <= track->counted_bytes)
+            continue;
         if (track->interval < interval)
             widen(track, interval);
         while (track->points.count >= rates->point_cap)

@@ -1,7 +1,8 @@
 /* What the largest queue pairs sent over time, so that every report can chart flow rates.
  *
  * They are read whenever their host's queues are sampled, which costs nothing per packet. Payload
- * counts once, as it first leaves. A track that is full merges neighbours and doubles its interval.
+ * counts once, as it first leaves; of a packet on the wire, only the part that has left. A track
+ * that is full merges neighbours and doubles its interval.
  */
 #pragma once
 
@@ -14,8 +15,8 @@ typedef struct {
 
 typedef struct RateTrack {
     uint32_t connection;
-    uint32_t psn;          /* as of the last reading */
-    int64_t counted_bytes; /* likewise */
+    uint32_t psn;          /* all before it are counted in full */
+    int64_t counted_bytes; /* as of the last reading */
     SimTime interval;
     VECTOR(RatePoint) points;
     struct RateTrack *next; /* of the same host */
@@ -32,5 +33,6 @@ typedef struct {
 Rates rates_new(const Network *network);
 void rates_clear(Rates *rates);
 
-/* Files what the node has sent since its last reading under the `interval` that ends at `time`. */
-void rates_read(Rates *rates, uint32_t node, SimTime time, SimTime interval);
+/* Files what the node has sent between its last reading and `now` under the `interval` that ends at
+ * `time`. */
+void rates_read(Rates *rates, uint32_t node, SimTime time, SimTime interval, SimTime now);

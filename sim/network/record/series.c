@@ -66,7 +66,7 @@ take_sample(Series *series, const Node *node, SimTime time, SimTime now)
         own->totals = g_new0(QueueTotals, (size_t)PRIORITIES * node->port_count);
     FOR_EACH_PRIORITY (priority, node->used_priorities) {
         for (const Port *port = node->ports; port < node->ports + node->port_count; port++) {
-            const Queue *queue = node_queue(node, port->index, priority);
+            Queue *queue = node_queue(node, port->index, priority);
             uint32_t number = node_queue_number(node, port->index, priority);
             QueueTotals *last = &own->totals[number];
             QueueTotals totals = {link_wire_bytes_sent(node, port, priority, now),
@@ -76,15 +76,17 @@ take_sample(Series *series, const Node *node, SimTime time, SimTime now)
                              totals.paused - last->paused,
                              number,
                              queue->bytes,
-                             queue->shared_bytes + queue->headroom_bytes};
+                             queue->shared_bytes + queue->headroom_bytes,
+                             .peak = queue->recent_peak_bytes};
             if (sample.wire_bytes > 0 || sample.paused > 0 || sample.depth > 0 || sample.held > 0) {
                 sample.threshold = dynamic_xoff(sw, port, priority);
                 *vector_add(&own->samples) = sample;
             }
             *last = totals;
+            queue->recent_peak_bytes = queue->bytes;
         }
     }
-    rates_read(&series->rates, node->id, time, own->interval);
+    rates_read(&series->rates, node->id, time, own->interval, now);
     return own->samples.count > before;
 }
 
@@ -105,8 +107,7 @@ thin(NodeSeries *own, const Node *node)
             sample.depth = sample.held = 0;
         }
         if (earlier != NULL && earlier->time == sample.time) {
-            sample.wire_bytes += earlier->wire_bytes;
-            sample.paused += earlier->paused;
+            sample_extend(&sample, earlier);
             *earlier = sample;
         } else {
             samples[kept++] = sample;

@@ -16,7 +16,17 @@ typedef struct {
     uint32_t depth;
     uint32_t held;      /* came in by the port and wait in the node; XOFF applies to this */
     uint32_t threshold; /* XOFF at that time, if it is dynamic; else 0 */
+    uint32_t peak;      /* the greatest depth within the interval */
 } Sample;
+
+/* Makes a sample cover the interval of the one before it too. */
+static inline void
+sample_extend(Sample *sample, const Sample *earlier)
+{
+    sample->wire_bytes += earlier->wire_bytes;
+    sample->paused += earlier->paused;
+    sample->peak = MAX(sample->peak, earlier->peak);
+}
 
 typedef struct {
     double wire_bytes;

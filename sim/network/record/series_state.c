@@ -1,12 +1,12 @@
 #include "sim/network/record/series.h"
 
-STATE_ASSERT_SIZE(Sample, 40);
+STATE_ASSERT_SIZE(Sample, 48);
 
 static void
 sample_transfer(StateStream *stream, Sample *sample)
 {
     state_fields(stream, sample->time, sample->wire_bytes, sample->paused, sample->queue,
-                 sample->depth, sample->held, sample->threshold);
+                 sample->depth, sample->held, sample->threshold, sample->peak);
 }
 
 STATE_ASSERT_SIZE(RatePoint, 16);

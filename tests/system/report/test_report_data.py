@@ -104,6 +104,31 @@ def test_a_paced_flow_shows_its_rate(hicain):
     assert (rate["interval"], set(rate["samples"][1:-2:2])) == (10_000, {50 * 184})
 
 
+@pytest.mark.parametrize("loss", ["0", "2%"])
+def test_a_rate_stays_within_the_link_in_samples_shorter_than_a_packet(hicain, loss):
+    flow = "traffic=[{from: h1, to: h0, size: 400KB}]"
+    run = hicain.run(INCAST, *sets(flow, "record.interval=200ns", f"link.loss={loss}"))
+    [rate] = Report(run)["rates"]
+    # At 100 Gbps a byte takes 0.08 ns.
+    assert max(rate["samples"][1::2]) == rate["interval"] / 0.08
+    assert sum(rate["samples"][1::2]) == 400_000
+
+
+@pytest.mark.parametrize("record", ["interval=10us", "interval=1ms", "series_rows=20"])
+def test_samples_of_any_width_keep_each_peak(hicain, record):
+    bursts = [
+        f"{{from: h1..h2, to: h0, size: {size}, start: {start}, transport: udp}}"
+        for size, start in [("400KB", "0s"), ("100KB", "10ms")]
+    ]
+    report = Report(hicain.run(INCAST, *sets(f"traffic=[{','.join(bursts)}]", f"record.{record}")))
+    queue = report.queue("s0:0", 3)
+    peaks = dict(zip(samples_of(queue), queue["peaks"], strict=True))
+    # Two links fill the queue and one drains it, so it reaches the size of one flow.
+    assert max(peaks.values()) == queue["peak"] == pytest.approx(400_000, rel=0.03)
+    assert max(peak for end, peak in peaks.items() if end > 10e6) == pytest.approx(1e5, rel=0.06)
+    assert max(frame["deepest"] for frame in rows(report.overview["overTime"])) == queue["peak"]
+
+
 def test_paths_are_where_the_bytes_went(hicain):
     run = hicain.run(
         {
