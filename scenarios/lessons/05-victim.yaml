@@ -9,7 +9,7 @@ topology:
   links:
     - [far, a:0]
     - [bystander, a:1]
-    - [a:6, b:6]
+    - {ends: [a:6, b:6], rate: 200Gbps}
     - [hot, b:0]
     - [idle, b:1]
     - [near1, b]
@@ -26,7 +26,7 @@ record: {flows: [victim]}
 expect:
   - port(b:1).tx_rate ~= 25Gbps +- 10% during 1ms..5ms
   - port(a:6).tx_rate ~= 50Gbps +- 10% during 1ms..5ms
-  - queue(a:6, 3).paused_time ~= 2ms +- 10% during 1ms..5ms
+  - queue(a:6, 3).paused_time ~= 3ms +- 5% during 1ms..5ms
   - port(b:0).tx_rate > 99Gbps during 1ms..5ms
   - queue(bystander:0, 3).paused_time ~= 3ms +- 5% during 1ms..5ms
   - drops == 0
