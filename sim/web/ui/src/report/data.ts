@@ -1,4 +1,5 @@
-// What sim/results/report appends to the page. Times are nanoseconds, and rates bits a second.
+// What sim/report appends to the page. Times are nanoseconds, and rates bits a second.
+// An optional field is missing from the data that release 0.1.0 stored.
 
 /** `columns` names the fields of a Row, with commas. */
 export interface Table<Row> {
@@ -28,6 +29,12 @@ export interface Expectation {
   actual: string;
 }
 
+export interface Finding {
+  text: string;
+  /** Ports, as "node:port". */
+  place: string[];
+}
+
 /** As in summary.json. */
 export interface Summary {
   program_version: string;
@@ -42,6 +49,7 @@ export interface Summary {
   ecn_marked: number;
   retransmits: number;
   findings: string[];
+  finding_details?: Finding[];
   expectations: Expectation[];
 }
 
@@ -87,7 +95,12 @@ export interface NodeRow {
 export interface PortRow {
   node: number;
   number: number;
+  /** As it was built. */
   rate: number;
+  /** Pairs of a time and the rate from then on, the first at 0; empty if it never changed. */
+  rates?: number[];
+  /** The share that it sent of what its link could carry during the run. */
+  load?: number;
   sent: number;
   drops: number;
   marks: number;
@@ -120,11 +133,14 @@ export interface QueueRow {
   interval: number | null;
   /**
    * Five numbers each: the intervals since the last; the bytes waiting to leave, and held from the
-   * port, at its end; and the load and paused time within it, in parts of 10,000.
+   * port, at its end; and the load and paused time within it, in parts of 10,000. The load is a
+   * share of the link's mean rate in that interval.
    */
   samples: number[];
   /** A dynamic XOFF at each sample, or empty. */
   thresholds: number[];
+  /** The most that waited within each sample's interval; empty if nothing ever did. */
+  peaks?: number[];
 }
 
 export interface Flow {
@@ -144,6 +160,8 @@ export interface Flow {
   /** Lost to queueing, pauses, the rate limit and recovery. */
   delays: number[];
   pairs: number[];
+  /** If it did not finish: until it ended, or the run did. */
+  ranFor?: number | null;
 }
 
 /** A queue pair. A route's time is when it came into use; null stands for the end of the run. */
@@ -165,6 +183,7 @@ export interface Episode {
   culprits: string;
   victims: string;
   portCount: number;
+  /** In the order in which this root first paused them. */
   ports: number[];
 }
 

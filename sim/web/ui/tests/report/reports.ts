@@ -1,7 +1,7 @@
 // Makes reports with the real program, and opens them from their files with no network.
 import type { Locator, Page } from "@playwright/test";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, program, test as base } from "../support/test";
@@ -15,6 +15,8 @@ interface Reports {
   open(path: string): Promise<void>;
   /** Runs a scenario into "out", and opens its page. */
   show(scenario: object): Promise<void>;
+  /** Likewise for a lesson, such as "05-victim". */
+  lesson(name: string): Promise<void>;
 }
 
 export const test = base.extend<{ reports: Reports }>({
@@ -46,6 +48,11 @@ export const test = base.extend<{ reports: Reports }>({
         reports.call("run", "scenario.yaml", "-o", "out");
         await reports.open("out/report.html");
       },
+      async lesson(name) {
+        reports.call("examples", "lessons", "-o", ".");
+        reports.call("run", `scenarios/lessons/${name}.yaml`, "-o", "out");
+        await reports.open("out/report.html");
+      },
     };
     await provide(reports);
     expect(fetched).toEqual([]);
@@ -58,6 +65,13 @@ export function chart(page: Page, title: string): Locator {
 
 export function rowsOf(page: Page, table: string): Locator {
   return page.locator(`table[aria-label="${table}"] tbody tr`);
+}
+
+/** What a chart's button "SVG" or "PNG" saves. */
+export async function saved(page: Page, figure: Locator, kind: string): Promise<Buffer> {
+  const download = page.waitForEvent("download");
+  await figure.getByRole("button", { name: kind }).click();
+  return readFileSync(await (await download).path());
 }
 
 export async function expectToFit(page: Page, width: number): Promise<void> {

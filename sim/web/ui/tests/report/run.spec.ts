@@ -1,6 +1,5 @@
-import type { Locator, Page } from "@playwright/test";
-import { readFileSync } from "node:fs";
-import { chart, expect, expectToFit, rowsOf, test } from "./reports";
+import type { Page } from "@playwright/test";
+import { chart, expect, expectToFit, rowsOf, saved, test } from "./reports";
 
 /** h0 and h1 fill the link to h3 between 0 and about 170 us, and h2 shares their ISL. */
 const VICTIM = {
@@ -28,12 +27,6 @@ async function clickPort(page: Page, name: string): Promise<void> {
     return { x, y };
   });
   await page.mouse.click(x, y);
-}
-
-async function saved(page: Page, figure: Locator, kind: string): Promise<Buffer> {
-  const download = page.waitForEvent("download");
-  await figure.getByRole("button", { name: kind }).click();
-  return readFileSync(await (await download).path());
 }
 
 test("a run's page leads with its outcome, and the slider, ports and flows explore it", async ({

@@ -3,19 +3,15 @@ import "./map.css";
 
 import { type MouseEvent, type ReactElement, type RefObject } from "react";
 import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { format } from "../../shared/format";
+import { format, plural } from "../../shared/format";
 import { type Episode, type Flow, LEFT_OUT } from "../data";
 import { Section } from "../parts/Frame";
-import {
-  fullQueueOf,
-  isDown,
-  pairLabel,
-  pathOf,
-  peerOf,
-  type Port,
-  readPort,
-  type Run,
-} from "../run/model";
+import { sentBy } from "../run/figures";
+import { TABLES_ID } from "../run/Infiniband";
+import { flowLabel, fullQueueOf, isDown, linkRateAt, pairLabel, pathOf } from "../run/model";
+import { peerOf, type Port, queueLabel, readPort, readQueue, type Run } from "../run/model";
+import { sumAt } from "../run/points";
+import { wordsOf } from "../run/words";
 import { layCables } from "./cables";
 import { type Drawing, Halo, Handles, Nodes, Racks, Traffic } from "./layers";
 import { placeNodes } from "./place";
@@ -29,7 +25,10 @@ interface Props {
   port: Port;
   flow: Flow | null;
   episode: Episode | null;
+  /** The switch whose forwarding table is shown. */
+  table: number | null;
   onPort: (port: Port) => void;
+  onNode: (node: number) => void;
   onFlow: (flow: Flow | null) => void;
 }
 
@@ -53,13 +52,28 @@ function drawingOf(run: Run, width: number): Drawing {
   return { run, place, halves, thickness: pitch > 14 ? 3 : pitch > 6 ? 2 : pitch > 1.5 ? 1 : 0.5 };
 }
 
+/** Queue by queue, since a peak is one queue's too. */
+function waitingAt(run: Run, port: Port, time: number): string {
+  const depths = port.queues.flatMap((queue) => {
+    const { depth } = readQueue(queue, time);
+    const where = port.queues.length > 1 ? ` in ${queueLabel(run, queue.priority)}` : "";
+    return depth > 0 ? `${format("bytes", depth)} waiting${where}` : [];
+  });
+  return depths.length > 0 ? `up to ${depths.join(" and ")}` : "0 B waiting";
+}
+
 function stateOf(run: Run, port: Port, time: number): string {
-  const { load, depth, paused } = readPort(port, time);
-  const state = isDown(port, time)
-    ? "down"
-    : `${format("rate", load * port.rate)} of ${format("rate", port.rate)}, ` +
-      `${format("bytes", depth)} waiting, paused ${format("share", paused)} of the time`;
-  return `${port.name} → ${peerOf(run, port).name}${run.sampled ? `: ${state}` : ""}`;
+  const link = `${port.name} → ${peerOf(run, port).name}`;
+  if (!run.sampled) return link;
+  if (isDown(port, time)) return `${link}: down`;
+  const rate = linkRateAt(run, port, time);
+  const [now, built] = [rate, port.rate].map((each) => format("rate", each));
+  const sent = Math.min(sumAt(sentBy(run, port.queues), time), rate);
+  return (
+    `${link}: ${format("rate", sent)} of ${now}${now === built ? "" : ` (built for ${built})`}, ` +
+    `${waitingAt(run, port, time)}, ` +
+    `${wordsOf(run).paused} ${format("share", readPort(port, time).paused)} of the time`
+  );
 }
 
 function routeOf(run: Run, flow: Flow, path: number[]): string {
@@ -77,17 +91,17 @@ function routeOf(run: Run, flow: Flow, path: number[]): string {
 }
 
 function FlowPicker({ run, flow, onFlow }: Pick<Props, "run" | "flow" | "onFlow">): ReactElement {
-  const options = useMemo(
-    () =>
-      [...new Set([...run.flows.slice(0, MOST_LISTED_FLOWS), ...(flow ? [flow] : [])])]
-        .sort((a, b) => a.id - b.id)
-        .map((each) => (
-          <option key={each.id} value={each.id}>
-            {pairLabel(each)}
-          </option>
-        )),
-    [run, flow],
-  );
+  const options = useMemo(() => {
+    const counts = new Map<string, number>();
+    for (const label of run.flows.map(pairLabel)) counts.set(label, (counts.get(label) ?? 0) + 1);
+    return [...new Set([...run.flows.slice(0, MOST_LISTED_FLOWS), ...(flow ? [flow] : [])])]
+      .sort((a, b) => a.id - b.id)
+      .map((each) => (
+        <option key={each.id} value={each.id}>
+          {counts.get(pairLabel(each)) === 1 ? pairLabel(each) : flowLabel(each)}
+        </option>
+      ));
+  }, [run, flow]);
   const choose = (value: string): void =>
     onFlow(run.flows.find(({ id }) => `${id}` === value) ?? null);
   return (
@@ -102,7 +116,6 @@ function FlowPicker({ run, flow, onFlow }: Pick<Props, "run" | "flow" | "onFlow"
 }
 
 function Key({ run, stacked }: { run: Run; stacked: boolean }): ReactElement {
-  const paused = run.detail.infiniband ? "out of credit" : "paused";
   return (
     <ul className="map-key">
       <li>
@@ -112,7 +125,7 @@ function Key({ run, stacked }: { run: Run; stacked: boolean }): ReactElement {
         <i className="queue" /> queue, up to {format("bytes", fullQueueOf(run))}
       </li>
       <li>
-        <i className="pause" /> {paused}
+        <i className="pause" /> {wordsOf(run).paused}
       </li>
       {run.ports.some((port) => port.changes.length > 0) && (
         <li>
@@ -125,7 +138,8 @@ function Key({ run, stacked }: { run: Run; stacked: boolean }): ReactElement {
         </li>
       )}
       <li className="muted">
-        Each half of a link is the port that sends into it; click one for its charts.
+        Each half of a link is the port that sends into it; click one for its charts, or a node for
+        those of its hottest port.
         {stacked &&
           " A row in a rack is a host: its own port on the left, the switch's on the right."}
       </li>
@@ -133,7 +147,8 @@ function Key({ run, stacked }: { run: Run; stacked: boolean }): ReactElement {
   );
 }
 
-export function Topology({ run, time, port, flow, episode, onPort, onFlow }: Props): ReactElement {
+export function Topology(props: Props): ReactElement {
+  const { run, time, port, flow, episode, table, onPort, onNode, onFlow } = props;
   const box = useRef<HTMLDivElement>(null);
   const width = useWidth(box);
   const [zoom, setZoom] = useState(1);
@@ -159,7 +174,9 @@ export function Topology({ run, time, port, flow, episode, onPort, onFlow }: Pro
     run.ports[Number((target as SVGElement).dataset.id)];
   const choose = (event: MouseEvent): void => {
     const chosen = portUnder(event);
+    const { node } = (event.target as SVGElement).dataset;
     if (chosen) onPort(chosen);
+    else if (node !== undefined) onNode(Number(node));
   };
 
   return (
@@ -221,6 +238,11 @@ export function Topology({ run, time, port, flow, episode, onPort, onFlow }: Pro
       <p className="map-status" data-testid="port-state">
         {stateOf(run, hovered ?? port, time)}
       </p>
+      {run.detail.subnet && table !== null && (
+        <p className="map-status">
+          <a href={`#${TABLES_ID}`}>The forwarding table of {run.nodes[table].name}</a>
+        </p>
+      )}
       {flow && (
         <p className="map-status good" data-testid="path">
           {flow.name}: {routeOf(run, flow, path)}
@@ -228,8 +250,9 @@ export function Topology({ run, time, port, flow, episode, onPort, onFlow }: Pro
       )}
       {episode && (
         <p className="map-status bad">
-          Marked: the {episode.portCount} ports that {episode.rootName} had paused between{" "}
-          {format("time", episode.start)} and {format("time", episode.end)}.
+          Marked: the {plural(episode.portCount, "port")} that {episode.rootName} kept{" "}
+          {wordsOf(run).paused} between {format("time", episode.start)} and{" "}
+          {format("time", episode.end)}.
         </p>
       )}
       <Key run={run} stacked={drawing?.place.stacked ?? false} />

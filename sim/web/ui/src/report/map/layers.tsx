@@ -64,7 +64,7 @@ export const Nodes = memo(function Nodes({ run, place }: Drawing): ReactElement 
         return (
           <g key={id} className={tier === 0 ? "host" : "switch"}>
             <title>{name}</title>
-            <rect {...frame(box)} rx={Math.min(box.width / 5, 5)} />
+            <rect {...frame(box)} rx={Math.min(box.width / 5, 5)} data-node={id} />
             <Name name={name} box={box} />
           </g>
         );

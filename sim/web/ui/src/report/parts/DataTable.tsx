@@ -1,10 +1,11 @@
 // A table that sorts, searches and shows its rows a page at a time.
 import { type ReactElement, type ReactNode, useMemo, useState } from "react";
 import { format, type Unit } from "../../shared/format";
+import { matcherOf } from "./search";
 
 export interface Column<Row> {
   title: string;
-  /** What it is sorted by, and for text also searched by. */
+  /** What it is sorted by. Text is also searched, as is a number with no `unit` or `cell`. */
   value: (row: Row) => string | number | null;
   /** Makes it a column of numbers. */
   unit?: Unit;
@@ -33,15 +34,20 @@ function compare(a: string | number | null, b: string | number | null): number {
   return (a ?? -Number.MAX_VALUE) - (b ?? -Number.MAX_VALUE);
 }
 
-function arrange<Row>(rows: Row[], columns: Column<Row>[], query: string, order?: Order): Row[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const texts = columns.filter((column) => column.unit === undefined);
-  const found = rows.filter((row) =>
-    words.every((word) => texts.some(({ value }) => `${value(row)}`.toLowerCase().includes(word))),
-  );
-  if (order === undefined) return found;
+function search<Row>(rows: Row[], columns: Column<Row>[], query: string, exact: boolean): Row[] {
+  const matches = matcherOf(query, exact);
+  const textsOf = (row: Row): string[] =>
+    columns.flatMap(({ value, unit, cell }) => {
+      const own = value(row);
+      return typeof own === "string" || (own !== null && !unit && !cell) ? `${own}` : [];
+    });
+  return query.trim() === "" ? rows : rows.filter((row) => matches(textsOf(row)));
+}
+
+function arrange<Row>(rows: Row[], columns: Column<Row>[], order?: Order): Row[] {
+  if (order === undefined) return rows;
   const { value } = columns[order.column];
-  return found.sort((a, b) => compare(value(a), value(b)) * (order.falling ? -1 : 1));
+  return [...rows].sort((a, b) => compare(value(a), value(b)) * (order.falling ? -1 : 1));
 }
 
 function content<Row>({ cell, value, unit }: Column<Row>, row: Row): ReactNode {
@@ -52,11 +58,12 @@ function content<Row>({ cell, value, unit }: Column<Row>, row: Row): ReactNode {
 export function DataTable<Row>(props: Props<Row>): ReactElement {
   const { label, rows, columns, pageSize = 10, picked, onPick } = props;
   const [query, setQuery] = useState("");
+  const [exact, setExact] = useState(false);
   const [order, setOrder] = useState<Order>();
   const [wantedPage, setPage] = useState(0);
   const arranged = useMemo(
-    () => arrange(rows, columns, query, order),
-    [rows, columns, query, order],
+    () => arrange(search(rows, columns, query, exact), columns, order),
+    [rows, columns, query, exact, order],
   );
   const lastPage = Math.max(Math.ceil(arranged.length / pageSize) - 1, 0);
   const page = Math.min(wantedPage, lastPage);
@@ -115,13 +122,20 @@ export function DataTable<Row>(props: Props<Row>): ReactElement {
       {rows.length > pageSize && (
         <div className="pager">
           {props.searchable && (
-            <input
-              type="search"
-              placeholder="Search"
-              aria-label={`Search ${label}`}
-              value={query}
-              onChange={(event) => setQuery(event.target.value)}
-            />
+            <>
+              <input
+                type="search"
+                placeholder="Search"
+                aria-label={`Search ${label}`}
+                value={query}
+                onChange={(event) => setQuery(event.target.value)}
+              />
+              <label
+                title={'Whole names only: h1 finds h1:0, but not h10. So does "h1" in quotes.'}
+              >
+                <input type="checkbox" checked={exact} onChange={() => setExact(!exact)} /> Exact
+              </label>
+            </>
           )}
           <span className="muted">
             {shown.length > 0 && `${page * pageSize + 1}–${page * pageSize + shown.length} of `}

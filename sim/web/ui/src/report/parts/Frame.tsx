@@ -40,14 +40,15 @@ export function Page({ title, badges, subtitle, version, children }: PageProps):
 }
 
 interface SectionProps {
+  id?: string;
   title: string;
   tools?: ReactNode;
   children: ReactNode;
 }
 
-export function Section({ title, tools, children }: SectionProps): ReactElement {
+export function Section({ id, title, tools, children }: SectionProps): ReactElement {
   return (
-    <section className="card" aria-label={title}>
+    <section id={id} className="card" aria-label={title}>
       <div className="section-head">
         <h2>{title}</h2>
         {tools}

@@ -1,62 +1,43 @@
 import { memo, type ReactElement, useMemo } from "react";
 import { Chart } from "../../shared/chart/Chart";
-import { bandwidthOf, format } from "../../shared/format";
+import { bandwidthOf } from "../../shared/format";
 import { type Flow, type Job, type Overview, rowsOf } from "../data";
 import { type Column, DataTable } from "../parts/DataTable";
 import { Section } from "../parts/Frame";
 import * as lines from "../parts/overviewLines";
+import { Delays, type Split, splitOf, timeLost } from "./Delays";
 import type { Run } from "./model";
 
-const DELAYS = [
-  { name: "queueing", colour: "queue" },
-  { name: "pauses", colour: "bad" },
-  { name: "rate limit", colour: "accent" },
-  { name: "recovery", colour: "series-4" },
-];
-
-/** Its time, split into the ideal and what it lost to each cause. */
-function Delays({ flow }: { flow: Flow }): ReactElement {
-  const parts = [
-    { name: "ideal", colour: "idle", time: flow.ideal },
-    ...DELAYS.map((delay, i) => ({ ...delay, time: flow.delays[i] })),
-  ].filter(({ time }) => time > 0);
-  const words = parts.map(({ name, time }) => `${name} ${format("time", time)}`).join(", ");
-  return (
-    <span className="split" role="img" title={words}>
-      {parts.map(({ name, colour, time }) => (
-        <i key={name} style={{ flexGrow: time, background: `var(--${colour})` }} />
-      ))}
-    </span>
-  );
+function flowColumns(split: Split): Column<Flow>[] {
+  return [
+    { title: "Name", value: (flow) => flow.name },
+    { title: "From", value: (flow) => flow.src },
+    { title: "To", value: (flow) => flow.dst },
+    { title: "Id", value: (flow) => flow.id },
+    { title: "Size", unit: "bytes", value: (flow) => flow.bytes },
+    { title: "Start", unit: "time", value: (flow) => flow.start },
+    { title: "Took", unit: "time", value: (flow) => flow.fct },
+    {
+      title: "Slowdown",
+      unit: "ratio",
+      value: ({ fct, ideal }) => (fct && ideal ? fct / ideal : null),
+    },
+    { title: "Goodput", unit: "rate", value: (flow) => flow.goodput },
+    { title: "Resent", unit: "count", value: (flow) => flow.retransmits },
+    {
+      title: "Time went to",
+      value: timeLost,
+      cell: (flow) => <Delays split={split} flow={flow} />,
+    },
+    {
+      title: "Status",
+      value: (flow) => flow.trouble ?? "finished",
+      cell: ({ trouble }) => (
+        <span className={trouble ? "warn prose" : undefined}>{trouble ?? "finished"}</span>
+      ),
+    },
+  ];
 }
-
-const FLOW_COLUMNS: Column<Flow>[] = [
-  { title: "Name", value: (flow) => flow.name },
-  { title: "From", value: (flow) => flow.src },
-  { title: "To", value: (flow) => flow.dst },
-  { title: "Size", unit: "bytes", value: (flow) => flow.bytes },
-  { title: "Start", unit: "time", value: (flow) => flow.start },
-  { title: "Took", unit: "time", value: (flow) => flow.fct },
-  {
-    title: "Slowdown",
-    unit: "ratio",
-    value: ({ fct, ideal }) => (fct && ideal ? fct / ideal : null),
-  },
-  { title: "Goodput", unit: "rate", value: (flow) => flow.goodput },
-  { title: "Resent", unit: "count", value: (flow) => flow.retransmits },
-  {
-    title: "Time went to",
-    value: ({ delays }) => delays.reduce((a, b) => a + b),
-    cell: (flow) => <Delays flow={flow} />,
-  },
-  {
-    title: "Status",
-    value: (flow) => flow.trouble ?? "finished",
-    cell: ({ trouble }) => (
-      <span className={trouble ? "warn prose" : undefined}>{trouble ?? "finished"}</span>
-    ),
-  },
-];
 
 const JOB_COLUMNS: Column<Job>[] = [
   { title: "Name", value: (job) => job.name },
@@ -100,6 +81,8 @@ interface Props {
 
 export const Flows = memo(function Flows({ run, flow, onFlow }: Props): ReactElement {
   const jobs = useMemo(() => rowsOf(run.overview.jobs), [run]);
+  const split = useMemo(() => splitOf(run), [run]);
+  const columns = useMemo(() => flowColumns(split), [split]);
   return (
     <>
       {jobs.length > 0 && (
@@ -112,13 +95,13 @@ export const Flows = memo(function Flows({ run, flow, onFlow }: Props): ReactEle
         <DataTable
           label="Flows"
           rows={run.flows}
-          columns={FLOW_COLUMNS}
+          columns={columns}
           searchable
           picked={flow}
           onPick={onFlow}
         />
         <ul className="map-key">
-          {[{ name: "ideal", colour: "idle" }, ...DELAYS].map(({ name, colour }) => (
+          {split.causes.map(({ name, colour }) => (
             <li key={name}>
               <i style={{ background: `var(--${colour})` }} /> {name}
             </li>

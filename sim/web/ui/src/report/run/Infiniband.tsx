@@ -1,11 +1,13 @@
 // The subnet manager's phases, and each switch's forwarding table.
-import { memo, type ReactElement, useMemo, useState } from "react";
+import { memo, type ReactElement, useMemo } from "react";
 import { format, plural } from "../../shared/format";
 import { seriesColour } from "../../shared/theme";
 import { type Phase, rowsOf, type Subnet } from "../data";
 import { type Column, DataTable } from "../parts/DataTable";
 import { Note, Section } from "../parts/Frame";
 import { peerOf, type Run } from "./model";
+
+export const TABLES_ID = "forwarding-tables";
 
 const NO_PORT = 255;
 
@@ -113,15 +115,18 @@ function LidsByPort({ entries }: { entries: Entry[] }): ReactElement {
   );
 }
 
-function Tables({ run, subnet, node }: Props & { node: number }): ReactElement | null {
+interface Choice {
+  /** Null shows the first. */
+  node: number | null;
+  onNode: (node: number) => void;
+}
+
+function Tables({ run, subnet, node, onNode }: Props & Choice): ReactElement | null {
   const tables = useMemo(
     () => new Map(rowsOf(subnet.tables).map((table) => [table.node, table.ports])),
     [subnet],
   );
-  // A choice here lasts until a port of another node is chosen.
-  const [choice, setChoice] = useState({ since: node, node });
-  const wanted = choice.since === node ? choice.node : node;
-  const shown = tables.has(wanted) ? wanted : [...tables.keys()][0];
+  const shown = node ?? [...tables.keys()][0];
   const entries = useMemo(
     () => entriesOf({ run, subnet }, shown, tables.get(shown) ?? ""),
     [run, subnet, shown, tables],
@@ -129,15 +134,13 @@ function Tables({ run, subnet, node }: Props & { node: number }): ReactElement |
   if (tables.size === 0) return null;
   return (
     <Section
+      id={TABLES_ID}
       title="Forwarding tables"
       tools={
         <label>
           Switch{" "}
-          <select
-            value={shown}
-            onChange={(event) => setChoice({ since: node, node: Number(event.target.value) })}
-          >
-            {[...tables.keys()]
+          <select value={shown} onChange={(event) => onNode(Number(event.target.value))}>
+            {[...new Set([...tables.keys(), shown])]
               .sort((a, b) => a - b)
               .map((id) => (
                 <option key={id} value={id}>
@@ -152,12 +155,15 @@ function Tables({ run, subnet, node }: Props & { node: number }): ReactElement |
         <DataTable label="Forwarding table" rows={entries} columns={ENTRY_COLUMNS} searchable />
         <LidsByPort entries={entries} />
       </div>
-      <Note>As the run ended.</Note>
+      <Note>
+        {tables.has(shown) ? "As the run ended." : "This table is left out of the page."} A click on
+        a switch in the map chooses it too.
+      </Note>
     </Section>
   );
 }
 
-export const Infiniband = memo(function Infiniband(props: Props & { node: number }): ReactElement {
+export const Infiniband = memo(function Infiniband(props: Props & Choice): ReactElement {
   return (
     <>
       <Manager subnet={props.subnet} />

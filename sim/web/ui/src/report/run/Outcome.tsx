@@ -2,20 +2,27 @@
 import { memo, type ReactElement } from "react";
 import { format, plural } from "../../shared/format";
 import { Expectations, Note, Section } from "../parts/Frame";
-import { MOST_LISTED_PORTS, type Run } from "./model";
+import { MOST_LISTED_PORTS, pausedTimeOf, peakOf, type Port, type Run } from "./model";
+import { portOfFinding } from "./view";
+import { wordsOf } from "./words";
 
-function Tiles({ run: { overview } }: { run: Run }): ReactElement {
+function Tiles({ run }: { run: Run }): ReactElement {
+  const { overview } = run;
   const { summary, fct, slowdown } = overview;
   const { finished, total } = summary.flows;
+  const deepest = run.ports.find((port) => peakOf(port) === (overview.peakQueue || null));
+  const longestWait = run.ports.reduce((most, port) => Math.max(most, pausedTimeOf(port)), 0);
   const tiles: [label: string, value: string, tone?: string | false][] = [
     ["Flows finished", `${format("count", finished)} of ${format("count", total)}`],
     fct
       ? ["Completion, p99", format("time", fct.p99)]
       : ["Delivered", format("bytes", summary.delivered_bytes)],
     ["Slowdown, p99", format("ratio", slowdown?.p99)],
-    ["Peak queue", format("bytes", overview.peakQueue)],
+    [deepest ? `Peak queue, ${deepest.name}` : "Peak queue", format("bytes", overview.peakQueue)],
     ["Drops", format("count", summary.drops), summary.drops > 0 && "bad"],
-    ["Pause frames", format("count", summary.pfc_pause_sent)],
+    run.detail.infiniband
+      ? ["Out of credit, at most", format("time", longestWait)]
+      : ["Pause frames", format("count", summary.pfc_pause_sent)],
     ["ECN marks", format("count", summary.ecn_marked)],
     ["Retransmits", format("count", summary.retransmits), summary.retransmits > 0 && "warn"],
   ];
@@ -47,7 +54,12 @@ function omissionsOf(run: Run): string[] {
       "flows, the slowest",
       "flows.csv and the charts of completion have",
     ],
-    [run.episodes.length, detail.episodeCount, "pause trees, the largest", "pauses.csv has"],
+    [
+      run.episodes.length,
+      detail.episodeCount,
+      `${wordsOf(run).trees.toLowerCase()}, the largest`,
+      "pauses.csv has",
+    ],
     [run.events.length, detail.eventCount, "events, the first", "events.csv has"],
     [overview.jobs.rows.length, overview.jobCount, "jobs, the first", "jobs.csv has"],
     [
@@ -85,20 +97,45 @@ function omissionsOf(run: Run): string[] {
   return omissions;
 }
 
-export const Outcome = memo(function Outcome({ run }: { run: Run }): ReactElement {
-  const { findings, expectations } = run.overview.summary;
+interface Props {
+  run: Run;
+  onPort?: (port: Port) => void;
+}
+
+function Findings({ run, onPort }: Props): ReactElement {
+  const { findings, finding_details: details } = run.overview.summary;
+  if (findings.length === 0) return <Note>Nothing stood out.</Note>;
+  return (
+    <ul className="findings">
+      {findings.map((text, i) => {
+        const port = portOfFinding(
+          run,
+          details?.find((finding) => finding.text === text),
+        );
+        return (
+          <li key={i}>
+            {text}{" "}
+            {port && onPort && (
+              <button type="button" className="plain link" onClick={() => onPort(port)}>
+                Show {port.name}
+              </button>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+export const Outcome = memo(function Outcome({ run, onPort }: Props): ReactElement {
+  const { expectations } = run.overview.summary;
   const omissions = omissionsOf(run);
   return (
     <>
       <Tiles run={run} />
       <div className="pair">
         <Section title="Findings">
-          {findings.length === 0 && <Note>Nothing stood out.</Note>}
-          <ul className="findings">
-            {findings.map((finding, i) => (
-              <li key={i}>{finding}</li>
-            ))}
-          </ul>
+          <Findings run={run} onPort={onPort} />
         </Section>
         <Expectations list={expectations} />
       </div>

@@ -1,4 +1,4 @@
-import { type ReactElement, type ReactNode, useMemo, useState } from "react";
+import { type ReactElement, type ReactNode, useMemo } from "react";
 import { Chart } from "../../shared/chart/Chart";
 import type { Figure, Range } from "../../shared/chart/figure";
 import { format, plural } from "../../shared/format";
@@ -6,6 +6,7 @@ import type { Episode, Flow } from "../data";
 import { Note, Section } from "../parts/Frame";
 import * as figures from "./figures";
 import { MOST_LISTED_PORTS, peakOf, peerOf, type Port, type Run } from "./model";
+import { treeOf } from "./trees";
 
 /** Finer steps than this would show single packets and pauses as noise. */
 const LEAST_STEPS_IN_VIEW = 100;
@@ -16,6 +17,9 @@ interface Props {
   port: Port;
   flow: Flow | null;
   episode: Episode | null;
+  /** Null is the whole run. */
+  range: Range | null;
+  onZoom: (range: Range | null) => void;
   onTime: (time: number) => void;
   onPort: (port: Port) => void;
 }
@@ -44,36 +48,40 @@ function PortPicker({ run, port, onPort }: Pick<Props, "run" | "port" | "onPort"
   );
 }
 
-function portFacts(port: Port): string {
+function portFacts(run: Run, port: Port): string {
   return [
     `sent ${format("bytes", port.sent)}`,
     `peak queue ${format("bytes", peakOf(port))}`,
     plural(port.drops, "drop"),
     plural(port.marks, "ECN mark"),
-    `${plural(port.pausesSent, "pause")} sent`,
+    ...(run.detail.infiniband ? [] : [`${plural(port.pausesSent, "pause")} sent`]),
   ].join(" · ");
 }
 
-export function OverTime({ run, time, port, flow, episode, onTime, onPort }: Props): ReactElement {
-  const [range, setRange] = useState<Range | null>(null);
+export function OverTime(props: Props): ReactElement {
+  const { run, time, port, flow, episode, range, onZoom, onTime, onPort } = props;
   const charts = useMemo((): [key: string, Figure | null, note?: ReactNode][] => {
     const scale = {
       end: run.end,
       grain: (range ? range[1] - range[0] : run.end) / LEAST_STEPS_IN_VIEW,
     };
-    const cause =
-      episode ??
-      run.episodes.find(({ root, ports }) => root === port.id || ports.includes(port.id));
+    const tree = treeOf(run, port, episode);
+    const lanes = tree?.queues.length ?? 0;
     const thresholds = run.detail.infiniband
       ? "What is held came in by a port and waits in its node; it uses up that port's credits."
       : "ECN looks at what waits to leave by a port; XOFF at what came in by one and is still held.";
     return [
-      ["depth", figures.depthFigure(run, port), thresholds],
+      [
+        "depth",
+        figures.depthFigure(run, port),
+        `The most that waited in each sample. ${thresholds}`,
+      ],
       ["rate", figures.rateFigure(run, scale, port)],
       [
         "pauses",
-        figures.pauseFigure(run, scale, port, cause),
-        "The share of the time that a queue could not send. The first to be paused is at the top.",
+        tree && figures.pauseFigure(run, scale, tree),
+        "The share of the time that a queue could not send. The first to be held is at the top." +
+          (lanes > figures.MOST_LANES ? ` These are ${figures.MOST_LANES} of ${lanes}.` : ""),
       ],
       [
         "flows",
@@ -100,7 +108,7 @@ export function OverTime({ run, time, port, flow, episode, onTime, onPort }: Pro
       tools={
         <>
           <PortPicker run={run} port={port} onPort={onPort} />
-          <span className="muted">{portFacts(port)}</span>
+          <span className="muted">{portFacts(run, port)}</span>
         </>
       }
     >
@@ -113,7 +121,7 @@ export function OverTime({ run, time, port, flow, episode, onTime, onPort }: Pro
                 figure={figure}
                 note={note}
                 height={figure.lanes ? Math.max(40 + 16 * figure.lines.length, 110) : undefined}
-                zoom={{ range, set: setRange }}
+                zoom={{ range, set: onZoom }}
                 playhead={time}
                 onPick={onTime}
               />
@@ -121,7 +129,8 @@ export function OverTime({ run, time, port, flow, episode, onTime, onPort }: Pro
         )}
       </div>
       <Note>
-        Drag across a chart to zoom them all, which also averages over less; click to move the time.
+        Drag across a chart to zoom them all, and the slider; click to move the time. Rates are
+        drawn averaged, less as you zoom in. Legends give single samples, as the map does.
       </Note>
     </Section>
   );

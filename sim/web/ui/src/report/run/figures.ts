@@ -1,28 +1,28 @@
 // The charts that share the time axis.
-import type { Figure, Line, Mark } from "../../shared/chart/figure";
+import { type Figure, type Line, type Mark, valueAt } from "../../shared/chart/figure";
 import type { Unit } from "../../shared/format";
 import { seriesColour } from "../../shared/theme";
-import { type Episode, type Flow, type Settings, tuples } from "../data";
+import { type Flow, type Settings, tuples } from "../data";
 import { totalOverTime } from "../parts/overviewLines";
-import { largest, pairLabel, peerOf, type Port, type Queue } from "./model";
-import { queueLabel, type Reading, type Run, sampleOf } from "./model";
-import { levels, means, type Measured, type Points, spanOf, type Timescale } from "./points";
+import { largest, linkRateAt, pairLabel, peakOf, peerOf, type Port, type Queue } from "./model";
+import { indexAt, queueLabel, type Reading, type Run, sampleOf, sentRate } from "./model";
+import { levels, means, type Measured, spanOf, type Timescale } from "./points";
+import type { Tree } from "./trees";
+import { wordsOf } from "./words";
 
-const MOST_LANES = 12;
+export const MOST_LANES = 16;
 const MOST_FLOW_LINES = 8;
+/** The height of the chart of a port at which nothing ever waited. */
+const EMPTY_DEPTH_BYTES = 1000;
 /** Acknowledgements alone stay below this load. */
 const LEAST_LOAD_OF_DATA = 0.05;
 
-function measured(queue: Queue, key: keyof Reading, factor = 1): Measured {
-  return { ...queue, value: (i) => factor * sampleOf(queue, i)[key] };
+function measured(queue: Queue, key: keyof Reading): Measured {
+  return { ...queue, value: (i) => sampleOf(queue, i)[key] };
 }
 
-/** The load of several queues together, as a multiple of `full`. */
-function loadOf(queues: Queue[], full: number, scale: Timescale): Points {
-  return means(
-    queues.map((queue) => measured(queue, "load", full)),
-    scale,
-  );
+export function sentBy(run: Run, queues: Queue[]): Measured[] {
+  return queues.map((queue) => ({ ...queue, value: (i) => sentRate(run, queue, i) }));
 }
 
 /** What the y axis of each unit measures in these charts. */
@@ -71,10 +71,14 @@ export function depthFigure(run: Run, port: Port): Figure {
   const waiting = port.queues.filter((queue) => queue.peak > 0 || port.queues.length === 1);
   const lines: Line[] = waiting.map((queue) => ({
     label: `waiting, ${queueLabel(run, queue.priority)}`,
-    ...levels(measured(queue, "depth"), run.end),
+    ...means([measured(queue, "depth")], { end: run.end, grain: 0 }),
     colour: queueColour(port, queue),
     filled: true,
   }));
+  // Release 0.1.0 stored only the depths at the samples' ends, which may miss the peak.
+  const peak = peakOf(port);
+  if (peak > 0 && !waiting.some((queue) => queue.peaks?.includes(peak)))
+    lines.push({ label: "peak", x: [0, run.end], y: [peak, peak], colour: "muted", dashed: true });
   const marks =
     run.nodes[port.node].tier === 0
       ? []
@@ -95,12 +99,15 @@ export function depthFigure(run: Run, port: Port): Figure {
       label: "XOFF, dynamic",
       x: ingress.frames.map((frame) => Math.min(frame * ingress.interval, run.end)),
       y: ingress.thresholds.map((bytes) => bytes || null),
+      read: (time) => ingress.thresholds[indexAt(ingress, time)] || null,
       colour: "bad",
       dashed: true,
       level: true,
     });
   if (run.nodes[port.node].tier !== 0) marks.push(...marksOf(run, source, "xoff", "XOFF", "bad"));
-  return overTime(run, `Queue depth of ${port.name}`, "bytes", lines, marks);
+  const figure = overTime(run, `Queue depth of ${port.name}`, "bytes", lines, marks);
+  const isEmpty = peak === 0 && !ingress && marks.length === 0;
+  return isEmpty ? { ...figure, y: { ...figure.y, range: [0, EMPTY_DEPTH_BYTES] } } : figure;
 }
 
 /** Leaves out the colour of what is held. */
@@ -111,14 +118,30 @@ function queueColour(port: Port, queue: Queue): string {
 export function rateFigure(run: Run, scale: Timescale, port: Port): Figure {
   const lines: Line[] = port.queues.map((queue) => ({
     label: queueLabel(run, queue.priority),
-    ...loadOf([queue], port.rate, scale),
+    ...means(sentBy(run, [queue]), scale),
     colour: queueColour(port, queue),
     filled: true,
   }));
   const peer = peerOf(run, port);
   if (peer.queues.length > 0)
-    lines.push({ label: "received", ...loadOf(peer.queues, peer.rate, scale), colour: "series-4" });
-  const marks = [{ label: "link", value: port.rate, colour: "muted" }];
+    lines.push({
+      label: "received",
+      ...means(sentBy(run, peer.queues), scale),
+      colour: "series-4",
+    });
+  const { from, rate } = port.speeds;
+  if (rate.length > 1)
+    lines.push({
+      label: "link",
+      x: [...from, run.end],
+      y: [...rate, rate[rate.length - 1]],
+      read: (time) => linkRateAt(run, port, time),
+      shape: "steps",
+      colour: "muted",
+      dashed: true,
+      level: true,
+    });
+  const marks = rate.length > 1 ? [] : [{ label: "link", value: rate[0], colour: "muted" }];
   return overTime(run, `Transmit rate of ${port.name}`, "rate", lines, marks);
 }
 
@@ -131,31 +154,17 @@ function spread<Item>(items: Item[], most: number): Item[] {
   );
 }
 
-/** The link's own pauses, and those of an episode or else the longest, in the order they began. */
-export function pauseFigure(
-  run: Run,
-  scale: Timescale,
-  port: Port,
-  episode?: Episode,
-): Figure | null {
-  const byStart = (a: Queue, b: Queue): number => (a.firstPaused ?? 0) - (b.firstPaused ?? 0);
-  const pausedOf = (ports: Port[]): Queue[] =>
-    ports.flatMap(({ queues }) => queues.filter((queue) => queue.paused > 0));
-  const own = pausedOf([port, peerOf(run, port)]);
-  const related = pausedOf(episode?.ports.map((id) => run.ports[id]) ?? []).sort(byStart);
-  const longest = pausedOf(run.ports).sort((a, b) => b.paused - a.paused);
-  const candidates = new Set([...own, ...spread(related, MOST_LANES - own.length), ...longest]);
-  const lines = [...candidates]
-    .slice(0, MOST_LANES)
-    .sort(byStart)
-    .map((queue) => ({
-      label: `${run.ports[queue.port].name} ${run.detail.infiniband ? "VL" : "p"}${queue.priority}`,
-      ...means([measured(queue, "paused")], scale),
-      colour: "bad",
-      filled: true,
-    }));
-  const y = { title: "Time paused (0–100% each)", unit: "share" } as const;
-  return lines.length > 0 ? { ...overTime(run, "Pauses", "share", lines), y, lanes: true } : null;
+export function pauseFigure(run: Run, scale: Timescale, tree: Tree): Figure | null {
+  const lines = spread(tree.queues, MOST_LANES).map((queue) => ({
+    label: `${run.ports[queue.port].name} ${run.detail.infiniband ? "VL" : "p"}${queue.priority}`,
+    ...means([measured(queue, "paused")], scale),
+    colour: "bad",
+    filled: true,
+  }));
+  const { pauses, paused } = wordsOf(run);
+  const title = `${pauses} ${tree.name}`;
+  const y = { title: `Time ${paused} (0–100% each)`, unit: "share" } as const;
+  return lines.length > 0 ? { ...overTime(run, title, "share", lines), y, lanes: true } : null;
 }
 
 function classesOf(run: Run, port: Port): Map<number, Queue[]> {
@@ -189,7 +198,10 @@ export function shareFigure(run: Run, scale: Timescale, port: Port): Figure {
   const total = weighted.reduce((sum, id) => sum + weights[id], 0);
   const lines = classes.map(([id, queues]) => ({
     label: infiniband ? `VL ${id}` : `class ${id}${strict[id] ? ", strict" : ""}`,
-    ...loadOf(queues, 1, scale),
+    ...means(
+      queues.map((queue) => measured(queue, "load")),
+      scale,
+    ),
   }));
   const marks = classes.flatMap(([id], i) =>
     weighted.length > 1 && total > 0 && weighted.includes(id)
@@ -260,5 +272,7 @@ export function traceFigures(run: Run, port: Port, flow: Flow | null): Figure[] 
 
 export function totalFigure(run: Run): Figure {
   const line = { label: "on the wire", ...totalOverTime(run.overview, "sent"), filled: true };
-  return overTime(run, "Sent by all hosts", "rate", [line]);
+  // As elsewhere, a time stands for the interval that ends there.
+  const read = (time: number): number | null => valueAt(line, time * (1 - 1e-9));
+  return overTime(run, "Sent by all hosts", "rate", [{ ...line, read }]);
 }

@@ -1,5 +1,6 @@
 // A run's data, unpacked and joined up.
 import { lastAtMost } from "../../shared/chart/figure";
+import { format } from "../../shared/format";
 import * as data from "../data";
 import { LEFT_OUT, rowsOf } from "../data";
 
@@ -9,9 +10,11 @@ export const MOST_LISTED_PORTS = 400;
 const PARTS = 10_000;
 const LEAST_FULL_QUEUE_BYTES = 100_000;
 
-/** `load` and `paused` are shares of the time. */
+/** One interval of a queue. `load` and `paused` are shares of the time. */
 export interface Reading {
+  /** The most that waited. */
   depth: number;
+  /** At its end. */
   held: number;
   load: number;
   paused: number;
@@ -19,23 +22,26 @@ export interface Reading {
 
 const IDLE: Reading = { depth: 0, held: 0, load: 0, paused: 0 };
 
-export interface Queue extends data.QueueRow {
+export interface Sampled {
   interval: number;
   /** The number, from 1, of each sample's interval. */
   frames: number[];
 }
 
+export interface Queue extends Omit<data.QueueRow, "interval">, Sampled {}
+
 export interface Port extends data.PortRow {
   id: number;
   name: string;
+  load: number;
+  /** The rates that its link had, and from when. The first is from time 0. */
+  speeds: { from: number[]; rate: number[] };
   queues: Queue[];
   /** When its link went down and came up, by turns. */
   changes: number[];
 }
 
-export interface Rate {
-  interval: number;
-  frames: number[];
+export interface Rate extends Sampled {
   bytes: number[];
 }
 
@@ -66,11 +72,25 @@ function framesOf(samples: number[], width: number): number[] {
   return frames;
 }
 
-function portsOf(detail: data.Detail, nodes: data.NodeRow[], events: data.RareEvent[]): Port[] {
+function speedsOf({ rate, rates }: data.PortRow): Port["speeds"] {
+  const pairs = data.tuples(rates?.length ? rates : [0, rate], 2);
+  // Of the changes at one time, the last holds.
+  const changes = new Map(pairs.map(([from, rate]) => [from, rate]));
+  return { from: [...changes.keys()], rate: [...changes.values()] };
+}
+
+function portsOf(
+  detail: data.Detail,
+  nodes: data.NodeRow[],
+  events: data.RareEvent[],
+  end: number,
+): Port[] {
   const ports = rowsOf(detail.ports).map((row, id): Port => ({
     ...row,
     id,
     name: `${nodes[row.node].name}:${row.number}`,
+    load: row.load ?? (end > 0 ? (8e9 * row.sent) / (row.rate * end) : 0),
+    speeds: speedsOf(row),
     queues: [],
     changes: [],
   }));
@@ -91,7 +111,7 @@ function portsOf(detail: data.Detail, nodes: data.NodeRow[], events: data.RareEv
 export function runOf(overview: data.Overview, detail: data.Detail): Run {
   const nodes = rowsOf(detail.nodes);
   const events = rowsOf(detail.events);
-  const ports = portsOf(detail, nodes, events);
+  const ports = portsOf(detail, nodes, events, overview.summary.end_ns);
   const rates = rowsOf(detail.rates).map(({ pair, interval, samples }): [number, Rate] => [
     pair,
     { interval, frames: framesOf(samples, 2), bytes: samples.filter((_, i) => i % 2 === 1) },
@@ -118,10 +138,10 @@ export function peerOf(run: Run, port: Port): Port {
   return run.ports[port.id ^ 1];
 }
 
-export function sampleOf({ samples }: Queue, index: number): Reading {
+export function sampleOf({ samples, peaks }: Queue, index: number): Reading {
   const at = 5 * index;
   return {
-    depth: samples[at + 1],
+    depth: peaks?.[index] ?? samples[at + 1],
     held: samples[at + 2],
     load: samples[at + 3] / PARTS,
     paused: samples[at + 4] / PARTS,
@@ -133,20 +153,54 @@ export function frameAt(time: number, interval: number): number {
   return Math.ceil(time / interval - 1e-6);
 }
 
-/** Depths and loads add up over its queues; the pause is that of the most paused. */
+/** The index of the sample whose interval ends at or after a time, or -1 if that one was idle. */
+export function indexAt({ interval, frames }: Sampled, time: number): number {
+  const frame = frameAt(time, interval);
+  const index = lastAtMost(frames, frame);
+  return frames[index] === frame ? index : -1;
+}
+
+export function readQueue(queue: Queue, time: number): Reading {
+  const index = indexAt(queue, time);
+  return index < 0 ? IDLE : sampleOf(queue, index);
+}
+
+/** Loads add up over its queues; the depth and the pause are those of the worst. */
 export function readPort(port: Port, time: number): Reading {
   return port.queues.reduce((sum, queue) => {
-    const frame = frameAt(time, queue.interval);
-    const index = lastAtMost(queue.frames, frame);
-    if (queue.frames[index] !== frame) return sum;
-    const { depth, held, load, paused } = sampleOf(queue, index);
+    const { depth, held, load, paused } = readQueue(queue, time);
     return {
-      depth: sum.depth + depth,
+      depth: Math.max(sum.depth, depth),
       held: sum.held + held,
       load: Math.min(sum.load + load, 1),
       paused: Math.max(sum.paused, paused),
     };
   }, IDLE);
+}
+
+/** The mean rate of a port's link in one interval. */
+export function linkRateIn(run: Run, { speeds }: Port, frame: number, interval: number): number {
+  const [start, end] = [(frame - 1) * interval, Math.min(frame * interval, run.end)];
+  if (speeds.rate.length === 1 || !(start >= 0 && end > start)) return speeds.rate[0];
+  let sum = 0;
+  for (let i = lastAtMost(speeds.from, start); speeds.from[i] < end; i++)
+    sum +=
+      speeds.rate[i] * (Math.min(speeds.from[i + 1] ?? end, end) - Math.max(speeds.from[i], start));
+  return sum / (end - start);
+}
+
+/** What a queue sent in one of its samples, as a rate. */
+export function sentRate(run: Run, queue: Queue, index: number): number {
+  const rate = linkRateIn(run, run.ports[queue.port], queue.frames[index], queue.interval);
+  return sampleOf(queue, index).load * rate;
+}
+
+/** The rate of a port's link, over the same interval as its samples at that time. */
+export function linkRateAt(run: Run, port: Port, time: number): number {
+  const interval = Math.max(0, ...port.queues.map((queue) => queue.interval));
+  return interval > 0 && interval < Infinity
+    ? linkRateIn(run, port, frameAt(time, interval), interval)
+    : port.speeds.rate[lastAtMost(port.speeds.from, time)];
 }
 
 export function isDown(port: Port, time: number): boolean {
@@ -186,6 +240,12 @@ export function pathOf(run: Run, flow: data.Flow, time: number): number[] {
 
 export function pairLabel({ name, src, dst }: { name: string; src: string; dst: string }): string {
   return `${name} ${src}→${dst}`;
+}
+
+/** With what tells it from the other flows of its name between the same hosts, such as a job's. */
+export function flowLabel(flow: data.Flow): string {
+  const start = flow.start === null ? "not started" : `at ${format("time", flow.start, 4)}`;
+  return `${pairLabel(flow)}, id ${flow.id}, ${format("bytes", flow.bytes)} ${start}`;
 }
 
 /** InfiniBand's queues are virtual lanes. */

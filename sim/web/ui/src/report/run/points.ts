@@ -1,13 +1,8 @@
 // From samples, which leave out idle intervals, to the points of a line.
 import type { Line } from "../../shared/chart/figure";
-import { frameAt } from "./model";
+import { frameAt, indexAt, type Sampled } from "./model";
 
-export type Points = Pick<Line, "x" | "y" | "shape">;
-
-export interface Sampled {
-  interval: number;
-  frames: number[];
-}
+export type Points = Pick<Line, "x" | "y" | "shape" | "read">;
 
 /** Something whose samples are means over their intervals, such as a load. */
 export interface Measured extends Sampled {
@@ -25,8 +20,17 @@ export function spanOf(frame: number, interval: number, end: number): number {
   return Math.min(interval, end - (frame - 1) * interval);
 }
 
+/** Legends give single samples, as the map does, however a line is averaged. */
+export function sumAt(parts: Measured[], time: number): number {
+  return parts.reduce((sum, part) => {
+    const index = indexAt(part, time);
+    return index < 0 ? sum : sum + part.value(index);
+  }, 0);
+}
+
 /** For what is measured at the end of each interval. */
-export function levels({ interval, frames, value }: Measured, end: number): Points {
+export function levels(part: Measured, end: number): Points {
+  const { interval, frames, value } = part;
   const points = new Map([[0, 0]]);
   const put = (frame: number, level: number): void => {
     const time = Math.min(frame * interval, end);
@@ -38,7 +42,7 @@ export function levels({ interval, frames, value }: Measured, end: number): Poin
     if (frames[i + 1] !== frame + 1) put(frame + 1, 0);
   });
   put(Infinity, 0);
-  return { x: [...points.keys()], y: [...points.values()] };
+  return { x: [...points.keys()], y: [...points.values()], read: (time) => sumAt([part], time) };
 }
 
 /** The sum of several means. Their intervals differ only by powers of two. */
@@ -60,5 +64,10 @@ export function means(parts: Measured[], { end, grain }: Timescale): Points {
     if (frame * interval < end) points.set(frame * interval, 0);
   }
   const y = [...points.values()];
-  return { x: [...points.keys(), end], y: [...y, y[y.length - 1]], shape: "steps" };
+  return {
+    x: [...points.keys(), end],
+    y: [...y, y[y.length - 1]],
+    shape: "steps",
+    read: (time) => sumAt(parts, time),
+  };
 }

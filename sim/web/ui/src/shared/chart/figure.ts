@@ -24,6 +24,8 @@ export interface Line {
   bars?: (Range | null)[];
   /** Points that are not to be trusted, and no part of the line. With no y they lie at the top. */
   crosses?: { x: number; y: number | null }[];
+  /** What the legend gives at a position, if that is not read off the points. */
+  read?: (x: number) => number | null;
 }
 
 /** A level, such as a threshold. */
@@ -101,6 +103,7 @@ export function visibleIndices(line: Line, [min, max]: Range): number[] {
 }
 
 export function valueAt(line: Line, x: number): number | null {
+  if (line.read) return line.read(x);
   const before = lastAtMost(line.x, x);
   if (line.shape === "steps") return line.y[before] ?? null;
   const nearerAfter = before < 0 || line.x[before + 1] - x < x - line.x[before];
