@@ -56,3 +56,14 @@ link_rates_lowest(const LinkRates *rates)
         lowest = MIN(lowest, rates->items[i].rate_bps);
     return lowest;
 }
+
+int64_t
+link_rates_highest(const LinkRates *rates)
+{
+    int64_t highest = 0;
+
+    for (uint32_t i = 0; i < rates->count; i++)
+        if (i + 1 == rates->count || rates->items[i + 1].time > rates->items[i].time)
+            highest = MAX(highest, rates->items[i].rate_bps);
+    return highest;
+}

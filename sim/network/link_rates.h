@@ -20,4 +20,8 @@ int64_t link_rates_at(const LinkRates *rates, SimTime time);
 
 /* What the link could carry between two times, had it been up. */
 double link_rates_bytes(const LinkRates *rates, SimTime from, SimTime until);
+
 int64_t link_rates_lowest(const LinkRates *rates);
+
+/* Of those that it had for any time at all. */
+int64_t link_rates_highest(const LinkRates *rates);

@@ -143,8 +143,8 @@ BEYOND_LIMITS = {
         "20000000 flows",
     ),
     "iterations": (
-        STAR + "jobs: {ranks: h0..h2, collective: all_reduce, size: 1KB, iterations: 1000000}",
-        "10000000",
+        STAR + "jobs: {ranks: h0..h2, collective: all_reduce, size: 1KB, iterations: 10000000}",
+        "120000000 flows, beyond the limit of 100000000",
     ),
     "timeline": (STAR + f"timeline: {{{FLAP}, repeat: {{every: 1us, times: 333334}}}}", "1000000"),
     "runs": (STAR + "seeds: 1..10001", "10000"),

@@ -62,9 +62,3 @@ def test_iterations_that_a_time_limit_cuts_off_are_not_started(hicain):
     assert flows[: 30 * MESSAGES] == whole[: 30 * MESSAGES]
     later = [flow["start_ns"] != "" for flow in flows[30 * MESSAGES :]]
     assert later == [True] * RANKS + [False] * (20 * MESSAGES - RANKS)
-
-
-def test_too_many_iterations_are_refused(hicain):
-    run = hicain.run(ring(10**6))
-    assert run.status == 2
-    assert "112000000 flows, beyond the limit of 100000000" in run.stderr

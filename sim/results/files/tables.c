@@ -149,7 +149,8 @@ write_ports(const Results *results, Output *output)
         csv_text(output, peer->str);
         for (unsigned i = 0; i < PORT_COUNTERS; i++)
             csv_count(output, results_port_counter(results, id, i));
-        csv_count(output, (uint64_t)port_row_rate(port, results->end));
+        csv_count(output, (uint64_t)(port->rates != NULL ? link_rates_highest(port->rates)
+                                                         : port->nominal_bps));
         csv_time(output, port->cable_delay);
         csv_count(output, port->config->lossless != 0 ? (uint64_t)port->headroom_bytes : 0);
         csv_text(output, port->config->origin != NULL ? port->config->origin->name : "");
