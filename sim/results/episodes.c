@@ -1,6 +1,7 @@
 #include "sim/results/episodes.h"
 
 #include "models/port/pause_root.h"
+#include "models/port/qos.h"
 #include "sim/network/path.h"
 
 typedef struct {
@@ -98,6 +99,16 @@ trail_has(const Results *results, const Trail *trail, const PortRow *port)
     return false;
 }
 
+/* The priority in which the far end of a port's link pauses a flow. A map may make that another
+ * than the one that the flow is sent in. */
+static unsigned
+priority_paused_beyond(const Results *results, PortId port, const FlowProfile *profile)
+{
+    const PortConfig *config = results_port(results, graph_peer(results->graph, port))->config;
+
+    return qos_of(config)->class_to_group[qos_class(config, profile_marking(profile))];
+}
+
 static void
 follow_trail(const Index *index, const Trail *trail)
 {
@@ -108,13 +119,15 @@ follow_trail(const Index *index, const Trail *trail)
     bool delayed = qp_lost_time_to_pauses(index->results->flows, trail->connection);
 
     for (uint32_t i = 0; i < trail->port_count; i++) {
-        const PortRow *port =
-            results_port(results, index->results->trails->ports.items[trail->first_port + i]);
+        PortId id = results->trails->ports.items[trail->first_port + i];
+        const PortRow *port = results_port(results, id);
         const GPtrArray *rooted = g_hash_table_lookup(index->rooted, port);
         const GPtrArray *held = delayed ? g_hash_table_lookup(index->held, port) : NULL;
         unsigned priority = path_priority_at(port->config, profile);
 
         priorities |= 1U << priority;
+        if (port->has_cable && port->config->lanes == NULL)
+            priorities |= 1U << priority_paused_beyond(results, id, profile);
         for (unsigned k = 0; rooted != NULL && k < rooted->len; k++) {
             Episode *episode = rooted->pdata[k];
             if ((priorities >> episode->priority & 1) && trail->from <= episode->last &&

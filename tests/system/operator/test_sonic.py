@@ -175,6 +175,14 @@ def test_the_group_decides_what_is_lossless_and_not_the_queue(hicain, with_table
     assert peak(run, "tx_frames", 0, 3) >= 3000
 
 
+def test_flows_are_culprits_in_the_group_that_they_are_mapped_to(hicain, with_tables):
+    # DSCP 3 is in queue 0 at the hosts and at the egress, and in group 3 at the ingress.
+    changes = {"DSCP_TO_TC_MAP": {"A": {"3": "3"}}, "TC_TO_QUEUE_MAP": {"A": {"3": "0"}}}
+    run = hicain.run(with_tables(changes, [flow("h1..h3", size="1MB", cc="none", tos=14)]))
+
+    assert {(row["priority"], row["culprit_count"]) for row in run.rows("pauses.csv")} == {("3", "3")}
+
+
 @pytest.mark.parametrize("paused_queue", [3, 5])
 def test_a_pause_stops_the_queue_that_the_map_names(hicain, with_tables, paused_queue):
     changes = {
