@@ -49,14 +49,6 @@ priorities_in_use(const Results *results)
     return used;
 }
 
-/* GRAPH_NONE if it has no cable. */
-static uint32_t
-link_of(const Graph *graph, PortId port)
-{
-    const GraphNode *node = &graph->nodes[port.node];
-    return port.port < node->port_count ? node->link_at[port.port] : GRAPH_NONE;
-}
-
 double
 focus_load(const Focus *focus, PortId id)
 {
@@ -84,27 +76,36 @@ heat_of(const Focus *focus, PortId id)
     return heat;
 }
 
-/* The ports must not have been sorted yet. */
+/* From "node:port". Its node is GRAPH_NONE if the text names no port. */
+static PortId
+port_named(const Graph *graph, const char *place)
+{
+    const char *colon = place != NULL ? strrchr(place, ':') : NULL;
+
+    if (colon == NULL)
+        return (PortId){GRAPH_NONE};
+    g_autofree char *name = g_strndup(place, (size_t)(colon - place));
+    return (PortId){graph_find(graph, name), (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10)};
+}
+
 static void
-blame_ports(Focus *focus, const json_t *summary)
+choose_ports(Focus *focus, const json_t *summary)
 {
     const Graph *graph = focus->graph;
     const json_t *first = json_array_get(json_object_get(summary, "finding_details"), 0);
     const json_t *places = json_object_get(first, "place");
+    PortId blamed[BLAMED_PORTS];
 
-    for (size_t i = 0; i < MIN(json_array_size(places), BLAMED_PORTS); i++) {
-        const char *place = json_string_value(json_array_get(places, i));
-        const char *colon = strrchr(place, ':');
-        g_autofree char *name = colon != NULL ? g_strndup(place, (size_t)(colon - place)) : NULL;
-        if (name == NULL)
-            continue;
-
-        PortId port = {graph_find(graph, name), (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10)};
-        uint32_t link = port.node != GRAPH_NONE ? link_of(graph, port) : GRAPH_NONE;
-        if (link != GRAPH_NONE)
-            focus->ports.items[2 * link + port_id_equal(graph->links[link].ends[1], port)].score +=
-                HEAT_OF_BLAME;
+    for (size_t i = 0; i < BLAMED_PORTS; i++)
+        blamed[i] = port_named(graph, json_string_value(json_array_get(places, i)));
+    for (uint32_t id = 0; id < 2 * graph->link_count; id++) {
+        PortId port = graph->links[id / 2].ends[id % 2];
+        double heat = heat_of(focus, port);
+        for (size_t i = 0; i < BLAMED_PORTS; i++)
+            heat += port_id_equal(port, blamed[i]) ? HEAT_OF_BLAME : 0;
+        ranking_add(&focus->ports, id, heat);
     }
+    ranking_keep(&focus->ports, HOT_PORTS);
 }
 
 static void
@@ -166,10 +167,7 @@ focus_on(const Results *results, const json_t *summary)
     unsigned priorities = (unsigned)__builtin_popcount(priorities_in_use(results));
 
     choose_flows(&focus);
-    for (uint32_t id = 0; id < 2 * graph->link_count; id++)
-        ranking_add(&focus.ports, id, heat_of(&focus, graph->links[id / 2].ends[id % 2]));
-    blame_ports(&focus, summary);
-    ranking_keep(&focus.ports, HOT_PORTS);
+    choose_ports(&focus, summary);
     number_fabric(&focus, graph->link_count <= MOST_LINKS && graph->node_count <= 2 * MOST_LINKS &&
                               2 * graph->link_count * priorities <= MOST_QUEUES);
     return focus;
@@ -187,7 +185,8 @@ focus_clear(Focus *focus)
 int32_t
 focus_port(const Focus *focus, PortId port)
 {
-    uint32_t link = link_of(focus->graph, port);
+    const GraphNode *node = &focus->graph->nodes[port.node];
+    uint32_t link = port.port < node->port_count ? node->link_at[port.port] : GRAPH_NONE;
 
     if (link == GRAPH_NONE || focus->link_number[link] == LEFT_OUT)
         return LEFT_OUT;

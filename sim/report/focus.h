@@ -23,7 +23,7 @@ void focus_clear(Focus *focus);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Focus, focus_clear)
 
 /* The share that a port sent of what its link could carry, at the rates that it had in the run. */
-double focus_load(const Focus *focus, PortId port);
+double focus_load(const Focus *focus, PortId id);
 
 /* The page's number for a port, or LEFT_OUT. */
 int32_t focus_port(const Focus *focus, PortId port);

@@ -180,7 +180,8 @@ def test_flows_are_culprits_in_the_group_that_they_are_mapped_to(hicain, with_ta
     changes = {"DSCP_TO_TC_MAP": {"A": {"3": "3"}}, "TC_TO_QUEUE_MAP": {"A": {"3": "0"}}}
     run = hicain.run(with_tables(changes, [flow("h1..h3", size="1MB", cc="none", tos=14)]))
 
-    assert {(row["priority"], row["culprit_count"]) for row in run.rows("pauses.csv")} == {("3", "3")}
+    roots = {(row["priority"], row["culprit_count"]) for row in run.rows("pauses.csv")}
+    assert roots == {("3", "3")}
 
 
 @pytest.mark.parametrize("paused_queue", [3, 5])
