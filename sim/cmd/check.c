@@ -35,8 +35,8 @@ static unsigned
 check_trial(const Trial *trial)
 {
     const Network *network = trial->run->network;
-    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) faults = findings_new();
+    g_autoptr(GPtrArray) notes = findings_new();
     const char *variant = trial->point->variant;
 
     results_collect_nodes(trial->results, GRAPH_NONE);
@@ -55,10 +55,10 @@ check_trial(const Trial *trial)
     printf("%s%s%s: %u fault%s\n", trial->study->name, variant != NULL ? " " : "",
            variant != NULL ? variant : "", faults->len, notes_plural(faults->len));
     console_findings(faults);
-    if (notes->len + network->scenario->notes->len > 0)
+    findings_add_notes(notes, network->scenario->notes);
+    if (notes->len > 0)
         puts("Worth knowing:");
     console_findings(notes);
-    console_findings(network->scenario->notes);
     return faults->len;
 }
 

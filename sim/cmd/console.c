@@ -1,6 +1,7 @@
 #include "sim/cmd/console.h"
 
 #include "sim/cmd/cmd.h"
+#include "sim/diagnose/finding.h"
 #include "sim/report/report.h"
 #include "sim/study/folder/folder.h"
 
@@ -93,7 +94,7 @@ void
 console_findings(const GPtrArray *findings)
 {
     for (unsigned i = 0; i < findings->len; i++)
-        printf("  - %s\n", (const char *)findings->pdata[i]);
+        printf("  - %s\n", findings_text(findings, i));
 }
 
 void

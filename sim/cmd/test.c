@@ -1,5 +1,6 @@
 #include "sim/cmd/scenario_files.h"
 #include "sim/cmd/study_runner.h"
+#include "sim/diagnose/finding.h"
 #include "sim/document/fetch.h"
 #include "sim/results/files/single_file.h"
 #include "sim/study/junit.h"
@@ -65,7 +66,7 @@ note_trial(const Trial *trial, const json_t *summary G_GNUC_UNUSED, void *data)
     if (went_wrong || verdicts_failed(trial->verdicts) > 0) {
         for (unsigned i = 0; i < trial->findings->len; i++)
             g_string_append_printf(suite->failures, "    - %s\n",
-                                   (const char *)trial->findings->pdata[i]);
+                                   findings_text(trial->findings, i));
     } else {
         keep_notes(suite, trial->run->scenario->notes);
     }

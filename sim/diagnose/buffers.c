@@ -125,18 +125,27 @@ find_buffer_faults(const Results *results, GPtrArray *findings)
 
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         g_autofree char *first = NULL;
+        PortId place = {0};
         unsigned count = 0;
         for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
             const NodeRow *sw = &results->nodes[port.node];
             g_autofree char *text =
                 results_is_switch(results, port.node) ? checks[i](results, sw, port) : NULL;
-            if (text != NULL && count++ == 0)
+            if (text != NULL && count++ == 0) {
                 first = g_steal_pointer(&text);
+                place = port;
+            }
         }
-        if (count == 1)
-            notes_add(findings, "%s", first);
-        else if (count > 1)
-            notes_add(findings, "%s The same holds in %u more place%s.", first, count - 1,
-                      notes_plural(count - 1));
+        if (count == 0)
+            continue;
+        g_autofree char *others = count > 1 ? g_strdup_printf(" The same holds in %u more place%s.",
+                                                              count - 1, notes_plural(count - 1))
+                                            : g_strdup("");
+        Finding *finding = findings_add(findings, FINDING_BUFFER_SETTING, "%s%s", first, others);
+        if (checks[i] == check_static_thresholds || checks[i] == check_pool)
+            finding_at_node(finding, results->scenario, place.node);
+        else
+            finding_at_port(finding, results->scenario, place);
+        finding_count(finding, "places", count);
     }
 }

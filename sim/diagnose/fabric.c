@@ -135,8 +135,8 @@ find_buffer_cycles(const Network *network, GPtrArray *findings)
         if (ports == NULL)
             continue;
         g_autofree char *cycle = cycle_label(network->scenario, ports);
-        notes_add(
-            findings,
+        findings_add(
+            findings, FINDING_ROUTE_CYCLE,
             "The routes make a cyclic buffer dependency in priority %u, which can deadlock: %s. "
             "Change the routes so that one of these steps is never taken; "
             "switch.watchdog only breaks a deadlock that has formed.",
@@ -194,8 +194,8 @@ find_oversubscription(const Network *network, GPtrArray *findings)
         }
     }
     if (count > 0)
-        notes_add(
-            findings,
+        findings_add(
+            findings, FINDING_OVERSUBSCRIPTION,
             "%s is oversubscribed %s:1, with %s towards its hosts and %s of uplinks; %u switch%s "
             "oversubscribed in all. Add %s of uplinks if all its hosts must be able to send "
             "across at once.",
@@ -212,8 +212,8 @@ find_credit_loop(const Network *network, GPtrArray *findings)
     g_autofree char *cycle = ports != NULL ? cycle_label(network->scenario, ports) : NULL;
 
     if (cycle != NULL)
-        notes_add(findings,
-                  "The routes have a credit loop, which can deadlock: %s. Use subnet.routing: "
-                  "updn, or ftree on a fat tree.",
-                  cycle);
+        findings_add(findings, FINDING_ROUTE_CYCLE,
+                     "The routes have a credit loop, which can deadlock: %s. Use subnet.routing: "
+                     "updn, or ftree on a fat tree.",
+                     cycle);
 }

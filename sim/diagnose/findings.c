@@ -27,6 +27,8 @@ find_slowest_flow(const Results *results, GPtrArray *findings)
 {
     static const char *const causes[DELAY_KINDS] = {"queueing", "pauses",
                                                     "its rate limit or window", "loss recovery"};
+    static const char *const keys[DELAY_KINDS] = {"queueing_ns", "pause_ns", "rate_limit_ns",
+                                                  "recovery_ns"};
     g_auto(FlowCursor) cursor = flow_cursor(results->flows);
     FlowRow worst = {0};
     SimTime most = 0;
@@ -49,9 +51,16 @@ find_slowest_flow(const Results *results, GPtrArray *findings)
         if ((double)worst.delays[kind] >= NOTABLE_SHARE * (double)most)
             g_string_append_printf(parts, "%s%s to %s", parts->len > 0 ? ", " : "",
                                    ABOUT(UNIT_TIME, worst.delays[kind]), causes[kind]);
-    notes_add(findings, "The most delayed flow, %s, %s %s. It lost %s.", label,
-              worst.status == FLOW_FINISHED ? "took" : "ran for", ABOUT(UNIT_TIME, worst.elapsed),
-              parts->str);
+    Finding *finding = findings_add(findings, FINDING_DELAYED_FLOW,
+                                    "The most delayed flow, %s, %s %s. It lost %s.", label,
+                                    worst.status == FLOW_FINISHED ? "took" : "ran for",
+                                    ABOUT(UNIT_TIME, worst.elapsed), parts->str);
+    finding_at_node(finding, results->scenario, worst.plan.src);
+    finding_at_node(finding, results->scenario, worst.plan.dst);
+    finding_time(finding, "elapsed_ns", worst.elapsed);
+    for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
+        finding_time(finding, keys[kind], worst.delays[kind]);
+    finding->cost = (Cost){most, (double)most / (double)worst.elapsed};
 }
 
 static void
@@ -77,12 +86,12 @@ find_no_pause(const Results *results, GPtrArray *findings)
         return;
 
     const PortConfig *config = results_port(results, fullest)->config;
-    notes_add(findings,
-              "PFC never paused: the peak occupancy of an ingress port was %s (%s:%u, priority "
-              "%u), and its XOFF is %s%s.",
-              ABOUT(UNIT_SIZE, peak), PORT_NAME(results, fullest), its_priority,
-              config->pfc.xoff != SETTING_AUTO ? "" : "dynamic, at most ",
-              ABOUT(UNIT_SIZE, lone_pause_level(&results->nodes[fullest.node], config)));
+    findings_add(findings, FINDING_NOTE,
+                 "PFC never paused: the peak occupancy of an ingress port was %s (%s:%u, priority "
+                 "%u), and its XOFF is %s%s.",
+                 ABOUT(UNIT_SIZE, peak), PORT_NAME(results, fullest), its_priority,
+                 config->pfc.xoff != SETTING_AUTO ? "" : "dynamic, at most ",
+                 ABOUT(UNIT_SIZE, lone_pause_level(&results->nodes[fullest.node], config)));
 }
 
 static void
@@ -107,16 +116,17 @@ find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
 
     bool marked = results_counter(results, COUNTER_ECN_MARKED) > 0;
     if (!slowed)
-        notes_add(findings, "Congestion control %s %s: %sno rate was cut%s.", ops->name,
-                  windowed ? "did no more than keep its window" : "had no effect",
-                  marked ? "" : "nothing was marked and ",
-                  ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
+        findings_add(findings, FINDING_NO_EFFECT, "Congestion control %s %s: %sno rate was cut%s.",
+                     ops->name, windowed ? "did no more than keep its window" : "had no effect",
+                     marked ? "" : "nothing was marked and ",
+                     ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
     else if (!marked &&
              results_peak_queue_bytes(results) <= 2 * results->scenario->largest_frame_bytes)
-        notes_add(findings,
-                  "Congestion control %s met no queue: nothing was marked and no rate was cut for "
-                  "congestion. It held its flows below line rate to meet its own target.",
-                  ops->name);
+        findings_add(
+            findings, FINDING_NO_EFFECT,
+            "Congestion control %s met no queue: nothing was marked and no rate was cut for "
+            "congestion. It held its flows below line rate to meet its own target.",
+            ops->name);
 }
 
 static void
@@ -133,36 +143,29 @@ find_cut_recordings(const Results *results, GPtrArray *findings)
     for (unsigned i = 0; i < results->scenario->captured->len; i++)
         frames += results->captures[i].left_out;
     if (events > 0)
-        notes_add(findings,
-                  "events.csv leaves out %" G_GUINT64_FORMAT
-                  " later events; raise record.event_rows "
-                  "to keep them. The counters are whole.",
-                  events);
+        findings_add(findings, FINDING_RECORDING_CUT,
+                     "events.csv leaves out %" G_GUINT64_FORMAT
+                     " later events; raise record.event_rows "
+                     "to keep them. The counters are whole.",
+                     events);
     if (frames > 0)
-        notes_add(findings,
-                  "capture.pcapng leaves out %" G_GUINT64_FORMAT " later frames; raise "
-                  "record.pcap_frames to keep them.",
-                  frames);
+        findings_add(findings, FINDING_RECORDING_CUT,
+                     "capture.pcapng leaves out %" G_GUINT64_FORMAT " later frames; raise "
+                     "record.pcap_frames to keep them.",
+                     frames);
     if (results->scenario->top.record.interval != SETTING_AUTO &&
         interval > results->series->first_interval)
-        notes_add(
-            findings,
+        findings_add(
+            findings, FINDING_RECORDING_CUT,
             "series.csv has intervals of up to %s, not %s; raise record.series_rows to keep all.",
             units_format(UNIT_TIME, interval).text,
             units_format(UNIT_TIME, results->series->first_interval).text);
 }
 
-static void
-copy_all(const GPtrArray *notes, GPtrArray *findings)
-{
-    for (unsigned i = 0; i < notes->len; i++)
-        notes_add(findings, "%s", (const char *)notes->pdata[i]);
-}
-
 GPtrArray *
 findings_of(const Results *results)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *findings = findings_new();
 
     find_trouble(results, findings);
     find_pause_roots(results, findings);
@@ -179,9 +182,10 @@ findings_of(const Results *results)
     find_no_pause(results, findings);
     for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
         find_idle_control(results, *ops, findings);
-    copy_all(results->scenario->notes, findings);
-    copy_all(results->notes, findings);
+    findings_add_notes(findings, results->scenario->notes);
+    findings_add_notes(findings, results->notes);
     find_idle_settings(results, findings);
     find_cut_recordings(results, findings);
+    findings_sort(findings);
     return findings;
 }

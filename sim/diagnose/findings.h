@@ -1,9 +1,10 @@
 /* Findings: what a run shows, in plain sentences, the gravest first.
  *
  * They depend on values only, never on where or whether a key was written, so a saved scenario
- * gives the same ones. Each function appends newly allocated sentences. */
+ * gives the same ones. Each function appends to a list of findings. */
 #pragma once
 
+#include "sim/diagnose/finding.h"
 #include "sim/results/results.h"
 #include "topo/text/notes.h"
 #include "topo/text/units.h"

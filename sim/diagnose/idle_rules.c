@@ -16,11 +16,14 @@ find_unsupported_rules(const Results *results, GPtrArray *findings)
             const RuleEntry *entry = &table->entries.items[i];
             unsigned unknown = rule_layers(entry->rule) & ~table->known_layers;
             if (unknown != 0 && !entry->removed && g_hash_table_size(told) < MOST_NAMED &&
-                g_hash_table_add(told, entry->rule))
-                notes_add(findings,
-                          "The rule %s lies idle at %s:%u: the device's DDP package has no %s.",
-                          entry->rule->name, PORT_NAME(results, port),
-                          layer_names[__builtin_ctz(unknown)]);
+                g_hash_table_add(told, entry->rule)) {
+                Finding *finding = findings_add(
+                    findings, FINDING_NO_EFFECT,
+                    "The rule %s lies idle at %s:%u: the device's DDP package has no %s.",
+                    entry->rule->name, PORT_NAME(results, port),
+                    layer_names[__builtin_ctz(unknown)]);
+                finding_at_port(finding, results->scenario, port);
+            }
         }
     }
 }
@@ -49,8 +52,8 @@ find_unused_rules(const Results *results, GPtrArray *findings)
         if (!g_hash_table_contains(hit, names->pdata[i]) && count++ < MOST_NAMED)
             g_string_append_printf(list, "%s%s", count > 1 ? ", " : "", (char *)names->pdata[i]);
     if (count > 0)
-        notes_add(findings,
-                  "%u flow rule%s had no effect, as no frame reached and matched %s: %s%s.", count,
-                  notes_plural(count), count > 1 ? "them" : "it", list->str,
-                  count > MOST_NAMED ? " and others in rules.csv" : "");
+        findings_add(findings, FINDING_NO_EFFECT,
+                     "%u flow rule%s had no effect, as no frame reached and matched %s: %s%s.",
+                     count, notes_plural(count), count > 1 ? "them" : "it", list->str,
+                     count > MOST_NAMED ? " and others in rules.csv" : "");
 }

@@ -208,14 +208,17 @@ find_too_late(const Results *results, GPtrArray *findings)
     for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
         scripts_unused += results_port(results, port)->unused_scripts;
     if (commands_left > 0)
-        notes_add(findings, "%u command%s of the timeline had no effect: the run ended first.",
-                  commands_left, notes_plural(commands_left));
+        findings_add(findings, FINDING_NO_EFFECT,
+                     "%u command%s of the timeline had no effect: the run ended first.",
+                     commands_left, notes_plural(commands_left));
     if (flows_left > 0)
-        notes_add(findings, "%u flow%s never started: the duration ends first.", flows_left,
-                  notes_plural(flows_left));
+        findings_add(findings, FINDING_NO_EFFECT,
+                     "%u flow%s never started: the duration ends first.", flows_left,
+                     notes_plural(flows_left));
     if (scripts_unused > 0)
-        notes_add(findings, "%u drop_frames command%s had no effect: no frame matched.",
-                  scripts_unused, notes_plural(scripts_unused));
+        findings_add(findings, FINDING_NO_EFFECT,
+                     "%u drop_frames command%s had no effect: no frame matched.", scripts_unused,
+                     notes_plural(scripts_unused));
 }
 
 void
@@ -238,7 +241,7 @@ find_idle_settings(const Results *results, GPtrArray *findings)
                 is_changed_anywhere(results->scenario, rules[i].path, plain->document->root))
                 g_string_append_printf(paths, "%s%s", paths->len > 0 ? " and " : "", rules[i].path);
         if (paths->len > 0)
-            notes_add(findings, "%s had no effect: %s.", paths->str, reason);
+            findings_add(findings, FINDING_NO_EFFECT, "%s had no effect: %s.", paths->str, reason);
     }
     find_too_late(results, findings);
 }

@@ -1,6 +1,8 @@
 sim_libsim_a_SOURCES += \
 	%D%/buffers.c \
 	%D%/fabric.c \
+	%D%/finding.c \
+	%D%/finding.h \
 	%D%/findings.c \
 	%D%/findings.h \
 	%D%/idle_rules.c \

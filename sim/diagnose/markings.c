@@ -298,6 +298,8 @@ find_markings(const Network *network, GPtrArray *faults, GPtrArray *notes)
         g_autofree char *flows =
             connections_label(network->scenario, &g_array_index(trouble->connections, uint32_t, 0),
                               trouble->connections->len);
-        notes_add(findings, "%s: %s%s", trouble->before, flows, trouble->after);
+        Finding *finding = findings_add(findings, FINDING_MARKING, "%s: %s%s", trouble->before,
+                                        flows, trouble->after);
+        finding_count(finding, "queue_pairs", trouble->connections->len);
     }
 }

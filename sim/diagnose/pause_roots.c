@@ -40,6 +40,12 @@ label_all(const Results *results, const Root *root, bool victims)
                : NULL;
 }
 
+static FindingKind
+root_kind(const Results *results)
+{
+    return results->subnet != NULL ? FINDING_CREDIT_ROOT : FINDING_PAUSE_ROOT;
+}
+
 static void
 describe(const Results *results, const Root *root, GPtrArray *findings)
 {
@@ -80,7 +86,13 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
     if (victims != NULL)
         g_string_append_printf(text, " Victims, held although they never cross %s: %s.", name,
                                victims);
-    notes_add(findings, "%s", text->str);
+    Finding *finding = findings_add(findings, root_kind(results), "%s", text->str);
+    finding_at_port(finding, results->scenario, episode_root(first));
+    finding_count(finding, "priority", first->priority);
+    finding_time(finding, "held_ns", root->paused);
+    finding_count(finding, "held_ports", g_hash_table_size(ports));
+    finding_count(finding, "hops", hops);
+    finding_count(finding, "episodes", root->count);
 }
 
 void
@@ -106,6 +118,6 @@ find_pause_roots(const Results *results, GPtrArray *findings)
         describe(results, root, findings);
     }
     if (told < roots->len)
-        notes_add(findings, "pauses.csv lists %u lesser root%s of pauses.", roots->len - told,
-                  notes_plural(roots->len - told));
+        findings_add(findings, root_kind(results), "pauses.csv lists %u lesser root%s of pauses.",
+                     roots->len - told, notes_plural(roots->len - told));
 }

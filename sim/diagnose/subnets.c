@@ -66,12 +66,12 @@ find_subnets(const Results *results, GPtrArray *findings)
         if (!marked[results->scenario->first_port[port.node] + port.port])
             subnets += mark_subnet(results, port, marked) > 0;
     if (subnets > 1 && manager.node == GRAPH_NONE)
-        notes_add(findings,
-                  "The fabric is %u subnets, which no switch joins; each has static tables.",
-                  subnets);
+        findings_add(findings, FINDING_SUBNET,
+                     "The fabric is %u subnets, which no switch joins; each has static tables.",
+                     subnets);
     else if (subnets > 1)
-        notes_add(
-            findings,
+        findings_add(
+            findings, FINDING_SUBNET,
             "The fabric is %u subnets, which no switch joins. The manager on %s:%u cannot reach "
             "%s, so "
             "those ports stay inactive. Cable the subnets together, or use subnet.manager: static.",
@@ -136,24 +136,25 @@ find_management(const Results *results, GPtrArray *findings)
     g_autofree char *reason =
         refusal != NULL ? with_names(results->scenario->graph, refusal) : NULL;
     if (reason != NULL)
-        notes_add(
-            findings,
+        findings_add(
+            findings, FINDING_SUBNET,
             "The routing engine refused what was left of the subnet, so the old tables stayed: %s.",
             reason);
     if (!subnet->has_manager)
         return;
     if (subnet->had_no_answer)
-        notes_add(findings, "Some SMPs of the manager's last sweep were never answered, so the "
-                            "subnet may be partly set up.");
+        findings_add(findings, FINDING_SUBNET,
+                     "Some SMPs of the manager's last sweep were never answered, so the "
+                     "subnet may be partly set up.");
     if (subnet->met_the_hop_limit)
-        notes_add(findings,
-                  "A directed route has at most %d hops, so the manager never found "
-                  "what lies further away.",
-                  SMP_MAX_HOPS);
+        findings_add(findings, FINDING_SUBNET,
+                     "A directed route has at most %d hops, so the manager never found "
+                     "what lies further away.",
+                     SMP_MAX_HOPS);
     describe_phases(subnet, 0, subnet->bring_up_phases, text);
-    notes_add(findings, "The subnet %s in %s, before time 0: %s.",
-              came_up(subnet) ? "came up" : "failed to come up", ABOUT(UNIT_TIME, subnet->up_time),
-              text->str);
+    findings_add(findings, FINDING_SUBNET, "The subnet %s in %s, before time 0: %s.",
+                 came_up(subnet) ? "came up" : "failed to come up",
+                 ABOUT(UNIT_TIME, subnet->up_time), text->str);
     if (subnet->phase_count == subnet->bring_up_phases)
         return;
 
@@ -161,7 +162,7 @@ find_management(const Results *results, GPtrArray *findings)
                      subnet->phases[subnet->bring_up_phases].subnet_sweep;
     g_string_truncate(text, 0);
     describe_phases(subnet, subnet->bring_up_phases, subnet->phase_count, text);
-    notes_add(findings,
-              "The manager heard %" G_GUINT64_FORMAT " trap%s and made %u more sweep%s: %s.",
-              subnet->traps, notes_plural(subnet->traps), later, notes_plural(later), text->str);
+    findings_add(findings, FINDING_SUBNET,
+                 "The manager heard %" G_GUINT64_FORMAT " trap%s and made %u more sweep%s: %s.",
+                 subnet->traps, notes_plural(subnet->traps), later, notes_plural(later), text->str);
 }

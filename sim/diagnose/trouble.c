@@ -37,16 +37,21 @@ find_deadlocks(const Results *results, GPtrArray *findings)
                                  ? " The run went on, as the watchdog could break it."
                                  : " The run went on, as the timeline could break it.";
 
-        notes_add(findings,
-                  "A %s deadlock formed at %s in %s %u. Each of these ports is %s until the "
-                  "next one sends: %s. The flows in it: %s.%s",
-                  credits ? "credit" : "PFC", ABOUT(UNIT_TIME, deadlock->formed),
-                  credits ? "lane" : "priority", deadlock->priority,
-                  credits ? "out of credit" : "paused", cycle, flows, final ? "" : sequel);
+        Finding *finding =
+            findings_add(findings, FINDING_DEADLOCK,
+                         "A %s deadlock formed at %s in %s %u. Each of these ports is %s until the "
+                         "next one sends: %s. The flows in it: %s.%s",
+                         credits ? "credit" : "PFC", ABOUT(UNIT_TIME, deadlock->formed),
+                         credits ? "lane" : "priority", deadlock->priority,
+                         credits ? "out of credit" : "paused", cycle, flows, final ? "" : sequel);
+        for (unsigned k = 0; k < deadlock->ports->len; k++)
+            finding_at_port(finding, results->scenario, g_array_index(deadlock->ports, PortId, k));
+        finding_time(finding, "formed_ns", deadlock->formed);
+        finding_count(finding, "priority", deadlock->priority);
     }
     if (earlier > 0)
-        notes_add(findings, "%u more deadlock%s formed before these.", earlier,
-                  notes_plural(earlier));
+        findings_add(findings, FINDING_DEADLOCK, "%u more deadlock%s formed before these.", earlier,
+                     notes_plural(earlier));
 }
 
 static void
@@ -57,10 +62,13 @@ find_unfinished(const Results *results, GPtrArray *findings)
         results->outcome == OUTCOME_TIME_LIMIT || results->outcome == OUTCOME_INTERRUPTED;
     unsigned count = 0;
 
-    if (results->outcome == OUTCOME_STALLED)
-        notes_add(findings,
-                  "The run stalled: nothing was delivered for %s, and nothing could change that.",
-                  ABOUT(UNIT_TIME, results->stall_after));
+    if (results->outcome == OUTCOME_STALLED) {
+        Finding *finding = findings_add(
+            findings, FINDING_STALL,
+            "The run stalled: nothing was delivered for %s, and nothing could change that.",
+            ABOUT(UNIT_TIME, results->stall_after));
+        finding_time(finding, "idle_ns", results->stall_after);
+    }
     for (const FlowRow *flow; (flow = flow_cursor_next(&cursor)) != NULL;) {
         if (flow->status <= FLOW_STOPPED || (cut_off && flow->status >= FLOW_UNFINISHED) ||
             count++ >= MOST_LISTED)
@@ -68,13 +76,19 @@ find_unfinished(const Results *results, GPtrArray *findings)
         g_autofree char *label = flow_label(results->scenario, flow->plan.id);
         g_autofree char *status = flow_status_text(results, flow);
         bool unlimited = flow->plan.bytes == UNLIMITED_BYTES;
-        notes_add(findings, "Flow %s delivered %s of %s%s; %s.", label,
-                  ABOUT(UNIT_SIZE, flow->delivered_bytes), ABOUT(UNIT_SIZE, flow->bytes),
-                  unlimited ? " sent" : "", status);
+        Finding *finding =
+            findings_add(findings, FINDING_UNFINISHED_FLOW, "Flow %s delivered %s of %s%s; %s.",
+                         label, ABOUT(UNIT_SIZE, flow->delivered_bytes),
+                         ABOUT(UNIT_SIZE, flow->bytes), unlimited ? " sent" : "", status);
+        finding_at_node(finding, results->scenario, flow->plan.src);
+        finding_at_node(finding, results->scenario, flow->plan.dst);
+        finding_count(finding, "delivered_bytes", flow->delivered_bytes);
+        finding_count(finding, "size_bytes", flow->bytes);
     }
     if (count > MOST_LISTED)
-        notes_add(findings, "%u more flow%s did not finish; flows.csv gives each reason.",
-                  count - MOST_LISTED, notes_plural(count - MOST_LISTED));
+        findings_add(findings, FINDING_UNFINISHED_FLOW,
+                     "%u more flow%s did not finish; flows.csv gives each reason.",
+                     count - MOST_LISTED, notes_plural(count - MOST_LISTED));
 }
 
 typedef struct {
@@ -150,15 +164,20 @@ find_drops(const Results *results, GPtrArray *findings)
             continue;
         }
         g_autofree char *reason = explain_drops(results, site);
-        notes_add(findings, "%s:%u dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.",
-                  PORT_NAME(results, site->port), site->frames, notes_plural(site->frames),
-                  site->priority, drop_cause_names[site->cause], reason);
+        Finding *finding =
+            findings_add(findings, FINDING_DROPS,
+                         "%s:%u dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.",
+                         PORT_NAME(results, site->port), site->frames, notes_plural(site->frames),
+                         site->priority, drop_cause_names[site->cause], reason);
+        finding_at_port(finding, results->scenario, site->port);
+        finding_count(finding, "dropped_frames", (int64_t)site->frames);
+        finding_count(finding, "priority", site->priority);
     }
     if (elsewhere > 0)
-        notes_add(findings,
-                  "Elsewhere %" G_GUINT64_FORMAT " more frame%s dropped; queues.csv gives each "
-                  "port, priority and cause.",
-                  elsewhere, elsewhere == 1 ? " was" : "s were");
+        findings_add(findings, FINDING_DROPS,
+                     "Elsewhere %" G_GUINT64_FORMAT " more frame%s dropped; queues.csv gives each "
+                     "port, priority and cause.",
+                     elsewhere, elsewhere == 1 ? " was" : "s were");
 }
 
 static void
@@ -171,17 +190,21 @@ find_storms(const Results *results, GPtrArray *findings)
         const PortCounters *counters = port->counters;
         if (counters->storms_detected == 0 || count++ >= MOST_LISTED)
             continue;
-        notes_add(findings,
-                  "The watchdog of %s:%u detected %" G_GUINT64_FORMAT " pause storm%s from %s:%u, "
-                  "and restored the queue %" G_GUINT64_FORMAT " time%s.",
-                  PORT_NAME(results, id), counters->storms_detected,
-                  notes_plural(counters->storms_detected),
-                  PORT_NAME(results, graph_peer(results->graph, id)), counters->storms_restored,
-                  notes_plural(counters->storms_restored));
+        Finding *finding = findings_add(
+            findings, FINDING_WATCHDOG,
+            "The watchdog of %s:%u detected %" G_GUINT64_FORMAT " pause storm%s from %s:%u, "
+            "and restored the queue %" G_GUINT64_FORMAT " time%s.",
+            PORT_NAME(results, id), counters->storms_detected,
+            notes_plural(counters->storms_detected),
+            PORT_NAME(results, graph_peer(results->graph, id)), counters->storms_restored,
+            notes_plural(counters->storms_restored));
+        finding_at_link(finding, results->scenario, id);
+        finding_count(finding, "storms", (int64_t)counters->storms_detected);
     }
     if (count > MOST_LISTED)
-        notes_add(findings, "The watchdog fired at %u more port%s; ports.csv counts the storms.",
-                  count - MOST_LISTED, notes_plural(count - MOST_LISTED));
+        findings_add(findings, FINDING_WATCHDOG,
+                     "The watchdog fired at %u more port%s; ports.csv counts the storms.",
+                     count - MOST_LISTED, notes_plural(count - MOST_LISTED));
 }
 
 void

@@ -27,11 +27,15 @@ find_refused_updates(const Scenario *scenario, GPtrArray *findings)
         g_autofree char *others =
             more > 0 ? g_strdup_printf(" and %u more host%s as they were", more, notes_plural(more))
                      : g_strdup(" as it was");
-        notes_add(findings, "The update \"%s\" leaves %s%s: %s.", step->config,
-                  scenario_node_name(scenario, step->host), others, step->fault);
+        Finding *finding = findings_add(
+            findings, FINDING_NIC_UPDATE, "The update \"%s\" leaves %s%s: %s.", step->config,
+            scenario_node_name(scenario, step->host), others, step->fault);
+        finding_at_node(finding, scenario, step->host);
+        finding_count(finding, "hosts", more + 1);
     }
     if (firsts->len > MOST_LISTED)
-        notes_add(findings, "Updates fail for more reasons; updates.csv gives each.");
+        findings_add(findings, FINDING_NIC_UPDATE,
+                     "Updates fail for more reasons; updates.csv gives each.");
 }
 
 void
@@ -41,17 +45,18 @@ find_update_cost(const Results *results, GPtrArray *findings)
     const UpdateCost *cost = &tally.cost;
 
     if (tally.began != TIME_NEVER)
-        notes_add(findings,
-                  "NIC updates took %s for %u host%s. Cordons put off %" G_GUINT64_FORMAT
-                  " message%s by %s in all. Reboots interrupted %" G_GUINT64_FORMAT
-                  " connection%s, and %" G_GUINT64_FORMAT " frame%s dropped meanwhile.%s",
-                  ABOUT(UNIT_TIME, tally.ended - tally.began), tally.done, notes_plural(tally.done),
-                  cost->held.messages, notes_plural(cost->held.messages),
-                  ABOUT(UNIT_TIME, cost->held.time), cost->interrupted,
-                  notes_plural(cost->interrupted), cost->drops,
-                  cost->drops == 1 ? " was" : "s were",
-                  cost->interrupted > 0 ? " A longer drain lets more of them finish first." : "");
+        findings_add(
+            findings, FINDING_NIC_UPDATE,
+            "NIC updates took %s for %u host%s. Cordons put off %" G_GUINT64_FORMAT
+            " message%s by %s in all. Reboots interrupted %" G_GUINT64_FORMAT
+            " connection%s, and %" G_GUINT64_FORMAT " frame%s dropped meanwhile.%s",
+            ABOUT(UNIT_TIME, tally.ended - tally.began), tally.done, notes_plural(tally.done),
+            cost->held.messages, notes_plural(cost->held.messages),
+            ABOUT(UNIT_TIME, cost->held.time), cost->interrupted, notes_plural(cost->interrupted),
+            cost->drops, cost->drops == 1 ? " was" : "s were",
+            cost->interrupted > 0 ? " A longer drain lets more of them finish first." : "");
     if (tally.unfinished > 0)
-        notes_add(findings, "The run ended before the update of %u host%s did.", tally.unfinished,
-                  notes_plural(tally.unfinished));
+        findings_add(findings, FINDING_NIC_UPDATE,
+                     "The run ended before the update of %u host%s did.", tally.unfinished,
+                     notes_plural(tally.unfinished));
 }

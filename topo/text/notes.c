@@ -2,14 +2,10 @@
 
 #include <stdbool.h>
 
-void
-notes_add(GPtrArray *notes, const char *format, ...)
+char *
+notes_line(const char *format, va_list arguments)
 {
-    va_list arguments;
-    va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
     g_autofree char *valid = g_utf8_make_valid(raw, -1);
     GString *note = g_string_new(NULL);
     for (const char *c = valid; *c != '\0'; c = g_utf8_next_char(c)) {
@@ -17,5 +13,15 @@ notes_add(GPtrArray *notes, const char *format, ...)
         bool visible = g_unichar_isgraph(letter) && !g_unichar_isspace(letter);
         g_string_append_unichar(note, visible ? letter : ' ');
     }
-    g_ptr_array_add(notes, g_string_free(note, FALSE));
+    return g_string_free(note, FALSE);
+}
+
+void
+notes_add(GPtrArray *notes, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_ptr_array_add(notes, notes_line(format, arguments));
+    va_end(arguments);
 }

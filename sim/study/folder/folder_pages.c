@@ -142,8 +142,8 @@ write_member(GString *out, const Member *member, bool in_full, GError **error)
         return false;
     for (const char *const *key = WORDS("curves", "bySize", "overTime"); !in_full && *key; key++)
         json_array_clear(json_object_get(json_object_get(overview, *key), "rows"));
-    if (!in_full)
-        json_array_clear(json_object_get(json_object_get(overview, "summary"), "findings"));
+    for (const char *const *key = WORDS("findings", "finding_details"); !in_full && *key; key++)
+        json_array_clear(json_object_get(json_object_get(overview, "summary"), *key));
     json_write_open(out, NULL, '{');
     json_write_member(out, "label", text, member->label);
     json_write_member(out, "variant", json, member->variant);

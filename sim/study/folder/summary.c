@@ -3,6 +3,7 @@
 
 #include "sim/study/folder/summary.h"
 
+#include "sim/diagnose/finding.h"
 #include "sim/document/json_writer.h"
 #include "sim/results/flow_text.h"
 
@@ -80,10 +81,13 @@ summary_of_trial(const Trial *trial)
     const Scenario *scenario = results->scenario;
     json_t *summary = heading(scenario->top.name, results->outcome);
     json_t *findings = json_array();
+    json_t *details = json_array();
     FlowTotals total = flow_rows_totals(results->flows);
 
-    for (unsigned i = 0; i < trial->findings->len; i++)
-        json_array_append_new(findings, json_string(trial->findings->pdata[i]));
+    for (unsigned i = 0; i < trial->findings->len; i++) {
+        json_array_append_new(findings, json_string(findings_text(trial->findings, i)));
+        json_array_append_new(details, finding_to_json(trial->findings->pdata[i]));
+    }
 
     json_object_set_new(summary, "seed", json_integer(scenario->top.seed));
     json_object_set_new(summary, "end_ns", json_time(results->end));
@@ -103,6 +107,7 @@ summary_of_trial(const Trial *trial)
     if (results->outcome == OUTCOME_DEADLOCK)
         json_object_set_new(summary, "deadlock", deadlock_of(results));
     json_object_set_new(summary, "findings", findings);
+    json_object_set_new(summary, "finding_details", details);
     json_object_set_new(summary, "expectations", verdict_list(trial->verdicts));
     if (json_array_size(results->replies) > 0)
         json_object_set(summary, "replies", results->replies);

@@ -1,5 +1,6 @@
 #include "sim/study/sweep/record.h"
 
+#include "sim/diagnose/finding.h"
 #include "sim/document/json_writer.h"
 #include "sim/study/folder/folder.h"
 #include "sim/study/joint.h"
@@ -12,7 +13,7 @@ static char *
 reason_of(const Trial *trial)
 {
     if (trial_went_wrong(trial))
-        return g_strdup(trial->findings->len > 0 ? trial->findings->pdata[0]
+        return g_strdup(trial->findings->len > 0 ? findings_text(trial->findings, 0)
                                                  : outcome_names[trial->run->outcome]);
     for (unsigned i = 0; i < trial->verdicts->len; i++) {
         const Verdict *verdict = trial->verdicts->pdata[i];
