@@ -30,7 +30,6 @@ typedef struct World {
     FrameOrigin (*origin_of)(const struct World *world, const Packet *packet);
     const struct Routes *routes;
     bool tree_changed; /* these routes block other links than the last did */
-    bool by_lid;       /* an InfiniBand subnet is up, and each connection has its ports */
     SimTime signal_delay;
     Mailbox *mailboxes; /* by node */
     PortStore *port_store;

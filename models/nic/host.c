@@ -34,7 +34,7 @@ host_choose_port(const Host *host, const Connection *connection)
     uint32_t count = 0;
     uint32_t least = GRAPH_NONE - 1;
 
-    if (host->node.world->by_lid)
+    if (connection->keeps_port)
         return connection->first_port;
 
     for (uint32_t port = 0; port < host->node.port_count; port++) {

@@ -14,6 +14,7 @@ typedef struct Connection {
     uint16_t base_lids[2]; /* of its two ports */
     /* Of its path as the run starts. */
     uint16_t first_port;
+    bool keeps_port;  /* it never moves to another */
     SimTime base_rtt; /* of a full packet on the idle path */
     int64_t bottleneck_bps;
 } Connection;

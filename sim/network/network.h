@@ -37,6 +37,7 @@ struct Network {
     bool has_rule_tables;            /* at any port */
     Routes *routes;                  /* on InfiniBand they only tell who can reach whom */
     struct Subnet *subnet;           /* NULL on Ethernet */
+    bool by_lid;                     /* the subnet is up, and each connection has its LIDs */
     bool *bridged;                   /* by node */
     unsigned *outages;               /* by node: the reboots that are under way */
     bool *cut;                       /* by link: taken down by a command */

@@ -35,7 +35,7 @@ path_trace(const Network *network, const Connection *connection, PathKind kind, 
         if (sw == NULL)
             return port.node == dst;
 
-        if (network->world.by_lid) {
+        if (network->by_lid) {
             port.port = agent_lookup(sw->node.agent, kind == PATH_DATA ? connection->source_port
                                                                        : connection->reply_lid);
             if (agent_port(&sw->node, port.port) == NULL)
@@ -68,7 +68,7 @@ path_spread(const Network *network, const Connection *connection, PortId first, 
 {
     g_autoptr(GHashTable) visited = NULL;
 
-    if (network->world.by_lid) {
+    if (network->by_lid) {
         path_trace(network, connection, PATH_DATA, first, path);
         return;
     }

@@ -197,6 +197,7 @@ address(Network *network, uint32_t index, Path *path)
     uint32_t ours = network->nodes[connection->src]->port_count - 1;
     uint32_t theirs = network->nodes[connection->dst]->port_count - 1;
 
+    connection->keeps_port = true;
     for (uint32_t attempt = 0; attempt < ours * theirs; attempt++) {
         PortId from = {connection->src, 1 + (connection->ordinal + attempt / theirs) % ours};
         PortId to = {connection->dst, 1 + (connection->ordinal + attempt) % theirs};
@@ -220,7 +221,7 @@ subnet_bring_up(Network *network, NetworkRunner *run, const void *data)
     else
         install(network, network->subnet->plan, 0);
 
-    network->world.by_lid = true;
+    network->by_lid = true;
     for (uint32_t i = 0; i < network->workload.connections.count; i++)
         address(network, i, &path);
     g_free(path.items);
