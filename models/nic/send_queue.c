@@ -11,7 +11,7 @@ take_place(SendQueues *queues)
     }
     /* Many hosts only ever send one message, and get room for no more. */
     if (queues->pool.capacity == 0) {
-        queues->pool.items = g_new(Message, 1);
+        queues->pool.items = g_new0(Message, 1);
         queues->pool.capacity = 1;
     }
     (void)vector_add(&queues->pool);

@@ -101,7 +101,8 @@ apply_to_switch(Scenario *scenario, uint32_t id)
         if (link != GRAPH_NONE && scenario->graph->links[link].role == LINK_INTERNAL)
             config.ecn.enabled = config.ecn.by_queue = false;
         auto_sizes_fit_ecn(&config, rate_at(scenario, port));
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both are copies, padding and all.
+        // Both are copies, padding and all.
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
         bool is_alike = port.port > 0 && memcmp(&config, &previous, sizeof config) == 0;
         *place = is_alike ? place[-1] : scenario_share(scenario, &config, sizeof config);
         memcpy(&previous, &config, sizeof config);

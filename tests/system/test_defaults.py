@@ -156,7 +156,8 @@ def test_a_round_trip_of_100_ms_causes_no_timeout(hicain):
 def test_a_flow_outlasts_the_flaps_that_nccl_would(hicain, mode, place, flap, outcome):
     """NCCL's last retry is 7 x 4.096 us x 2^20 = 30.06 s after the loss."""
     if place == "s0:1" and outcome == "failed":
-        flap = "35s"  # A retry waits at a port that is down, until the last timeout ends at 34.36 s.
+        # A retry waits at a port that is down, until the last timeout ends at 34.36 s.
+        flap = "35s"
     timeline = [command("100us", place, "flap_link", duration=flap)]
     run = hicain.run(incast(1, 100, "5MB", host={"recovery": mode}, timeline=timeline))
     assert run.summary["outcome"] == outcome
