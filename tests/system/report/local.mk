@@ -5,6 +5,7 @@ EXTRA_DIST += %D%/report_files.py
 
 BROWSER_TESTS += \
 	sim/web/ui/tests/report/compare.spec.ts \
+	sim/web/ui/tests/report/explain.spec.ts \
 	sim/web/ui/tests/report/format.spec.ts \
 	sim/web/ui/tests/report/run.spec.ts
 

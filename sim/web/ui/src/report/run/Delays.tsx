@@ -29,10 +29,14 @@ export function splitOf(run: Run): Split {
     ...(held.size > 0 ? [{ name: "deadlock", colour: "cycle" }] : []),
   ];
   const timesOf = (flow: Flow): number[] => {
-    const [queueing, pauses, limit, recovery] = flow.delays;
-    // A flow that did not finish was due only the time of the bytes that it delivered.
-    const ranFor = flow.ranFor ?? (flow.goodput > 0 ? run.end - (flow.start ?? run.end) : 0);
-    const ideal = flow.fct === null ? Math.max(ranFor - timeLost(flow), 0) : flow.ideal;
+    // A flow that did not finish was due only the time of the bytes that it delivered. If there
+    // were none, what held it up has all its time.
+    const lost = timeLost(flow);
+    const ranFor = flow.ranFor ?? (flow.goodput > 0 ? run.end - (flow.start ?? run.end) : lost);
+    const inVain = flow.fct === null && flow.goodput === 0 && lost > 0;
+    const ideal = flow.fct !== null ? flow.ideal : inVain ? 0 : Math.max(ranFor - lost, 0);
+    const scale = inVain ? ranFor / lost : 1;
+    const [queueing, pauses, limit, recovery] = flow.delays.map((time) => time * scale);
     const stuck = Math.min(timeInDeadlock(run, held, flow), pauses);
     return [ideal, queueing, pauses - stuck, limit, recovery, stuck];
   };
