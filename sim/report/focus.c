@@ -60,14 +60,18 @@ focus_load(const Focus *focus, PortId id)
     return capacity > 0 ? CLAMP(sent / capacity, 0, 1) : 0;
 }
 
-/* Drops, the deepest queue of the run and a full link count alike; being always paused, half. */
+/* Drops, the deepest queue of the run and a full link count alike; being always paused, half. The
+ * load of a link that was slowed counts up to three times. */
 static double
 heat_of(const Focus *focus, PortId id)
 {
-    const PortCounters *counters = results_port(focus->results, id)->counters;
+    const PortRow *port = results_port(focus->results, id);
+    const PortCounters *counters = port->counters;
+    double lost_rate = 1 - (double)port_row_lowest_rate(port) / (double)port->nominal_bps;
     double end = (double)MAX(focus->results->end, 1);
     double deep_bytes = MAX(focus->peak_queue_bytes, LEAST_DEEP_QUEUE_BYTES);
-    double heat = (counters->rx_drops + counters->tx_drops > 0) + focus_load(focus, id);
+    double heat =
+        (counters->rx_drops + counters->tx_drops > 0) + focus_load(focus, id) * (1 + 2 * lost_rate);
 
     FOR_EACH_PRIORITY (priority, focus->results->nodes[id.node].used_priorities) {
         const QueueRow *queue = results_queue(focus->results, id, priority);
