@@ -10,10 +10,10 @@
 #define COMPARISON_FILE "comparison.html"
 
 static char *
-page_of_folder(const char *folder, GError **error)
+page_of_folder(const char *folder, const char *path, GError **error)
 {
     return page_source_exists(folder, SWEEP_MANIFEST) ? page_of_sweep(folder, error)
-                                                      : report_page_of_folder(folder, error);
+                                                      : report_page_of_folder(folder, path, error);
 }
 
 ExitStatus
@@ -39,10 +39,11 @@ cmd_report(char ***arguments, GError **error)
 
     const char *const *folders = (const char *const *)*arguments + 1;
     bool alone = folders[1] == NULL;
-    g_autofree char *page =
-        alone ? page_of_folder(folders[0], error) : report_page_comparing(folders, error);
     if (path == NULL)
         path = alone ? g_build_filename(folders[0], REPORT_FILE, NULL) : g_strdup(COMPARISON_FILE);
+
+    g_autofree char *page =
+        alone ? page_of_folder(folders[0], path, error) : report_page_comparing(folders, error);
     if (page != NULL && single_file_write(path, page, FILE_PAGE, error) &&
         !single_file_is_stdout(path))
         puts(path);

@@ -4,6 +4,7 @@
 #include "sim/cmd/progress.h"
 #include "sim/document/json_writer.h"
 #include "sim/network/record/record_setup.h"
+#include "sim/study/folder/part.h"
 #include "sim/study/folder/summary.h"
 #include "sim/study/joint.h"
 
@@ -72,7 +73,8 @@ static bool
 execute(Trial *trial, const StudyRunner *runner, Staging *staging, json_t *summaries,
         GError **error)
 {
-    const ContentOptions contents = {runner->exports_ns3, runner->engine.threads};
+    g_autoptr(json_t) part = staging != NULL ? part_of_study(trial->point) : NULL;
+    const ContentOptions contents = {runner->exports_ns3, runner->engine.threads, part};
     Progress progress;
 
     if (runner->exports_ns3)

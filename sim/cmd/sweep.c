@@ -168,6 +168,8 @@ run_share(const Sweep *sweep, const Share *share, Display *display, GError **err
     if (batch->points->len > 0 &&
         !store_check_tables(sweep->folder, sweep->grid->study->joint->len > 0, error))
         return EXIT_BAD_INPUT;
+    if (sweep->keeps_runs && !report_begin_sweep(sweep->folder, error))
+        return EXIT_SYSTEM;
     if (batch->done > 0)
         (void)fprintf(stderr, "%sresuming, with %u of %u points done\n", display->who, batch->done,
                       batch->total);
@@ -202,6 +204,9 @@ cmd_sweep(char ***arguments, GError **error)
         g_autofree char *named = study_runner_folder_for("results", grid->study);
         options.folder = g_strconcat(named, "-sweep", NULL);
     }
+
+    if (options.measures == NULL && !manifest_is_of_first_release(options.folder))
+        columns_add_jobs(columns, grid->study);
 
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     Display display = {0};

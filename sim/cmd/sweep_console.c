@@ -36,18 +36,30 @@ print_outcomes(const SweepResults *results)
     putchar('\n');
 }
 
+/* The setting in a row of the table, from 0. */
+static unsigned
+setting_in_row(const Grid *grid, unsigned row)
+{
+    return grid_point_in_order(grid, row * grid->study->seed_count) / grid->study->seed_count;
+}
+
+/* In brackets if it covers only part of the work, unless it says how large that part is. */
 static char *
 describe_mean(const SweepResults *results, unsigned setting, unsigned index)
 {
     Interval interval = sweep_results_interval(results, setting, index);
-    Unit unit = column_at(results->sweep->columns, index)->unit;
-    double scale = unit == UNIT_TIME ? 1000 : 1;
+    const Column *column = column_at(results->sweep->columns, index);
+    bool is_progress =
+        index == COLUMN_FLOWS || index == COLUMN_FLOWS_FINISHED || index == COLUMN_DELIVERED;
 
     if (interval.count == 0)
         return g_strdup("-");
-    return g_strconcat(units_round(unit, interval.mean * scale, DIGITS).text,
-                       interval.margin > 0 ? " +- " : NULL,
-                       units_round(unit, fmax(interval.margin * scale, 0), 2).text, NULL);
+
+    Formatted mean = column_format(column, interval.mean, DIGITS);
+    if (!is_progress && sweep_results_shortfalls(results, setting) > 0)
+        return g_strdup_printf("(%s)", mean.text);
+    return g_strconcat(mean.text, interval.margin > 0 ? " +- " : NULL,
+                       column_format(column, fmax(interval.margin, 0), 2).text, NULL);
 }
 
 /* Adds a column of the table to its lines, of which the first is the heading. */
@@ -74,9 +86,11 @@ add_axis(GPtrArray *lines, const Grid *grid, unsigned index)
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
 
     g_ptr_array_add(cells, axis != NULL ? axis->key : "variant");
-    for (unsigned point = 0; cells->len < lines->len; point += grid->study->seed_count)
+    for (unsigned row = 0; cells->len < lines->len; row++) {
+        unsigned point = setting_in_row(grid, row) * grid->study->seed_count;
         g_ptr_array_add(cells, axis != NULL ? axis->texts->pdata[grid_choice(grid, axis, point)]
                                             : (char *)grid_run(grid, point)->variant);
+    }
     add_column(lines, cells);
 }
 
@@ -86,17 +100,18 @@ add_means(GPtrArray *lines, const SweepResults *results, unsigned column)
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
 
     g_ptr_array_add(cells, column_caption(column_at(results->sweep->columns, column)));
-    for (unsigned setting = 0; cells->len < lines->len; setting++)
-        g_ptr_array_add(cells, describe_mean(results, setting, column));
+    for (unsigned row = 0; cells->len < lines->len; row++)
+        g_ptr_array_add(cells,
+                        describe_mean(results, setting_in_row(results->sweep->grid, row), column));
     add_column(lines, cells);
 }
 
-/* Those that --measure names, in its order, or else the usual ones. */
+/* Those that --measure names, in its order, or else the usual ones. A slower job can have faster
+ * flows, so a job's figures take the place of theirs. */
 static void
 add_figures(GPtrArray *lines, const SweepResults *results)
 {
-    static const FixedColumn usual[] = {COLUMN_FCT_MEAN, COLUMN_FCT_P99, COLUMN_GOODPUT,
-                                        COLUMN_DROPS, COLUMN_PAUSES};
+    static const FixedColumn usual[] = {COLUMN_GOODPUT, COLUMN_DROPS, COLUMN_PAUSES};
     const GArray *columns = results->sweep->columns;
     unsigned added = 0;
 
@@ -106,8 +121,37 @@ add_figures(GPtrArray *lines, const SweepResults *results)
                 add_means(lines, results, i);
                 added++;
             }
-    for (size_t i = 0; added == 0 && i < G_N_ELEMENTS(usual); i++)
+    if (added > 0)
+        return;
+    for (unsigned i = FIXED_COLUMNS; i < columns->len; i++)
+        add_means(lines, results, i);
+    if (columns->len == FIXED_COLUMNS) {
+        add_means(lines, results, COLUMN_FCT_MEAN);
+        add_means(lines, results, COLUMN_FCT_P99);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
         add_means(lines, results, usual[i]);
+}
+
+/* Returns whether any setting was marked. */
+static bool
+add_marks(GPtrArray *lines, const SweepResults *results)
+{
+    const Grid *grid = results->sweep->grid;
+    unsigned seeds = grid->study->seed_count;
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    bool any = false;
+
+    g_ptr_array_add(cells, g_strdup(""));
+    for (unsigned row = 0; cells->len < lines->len; row++) {
+        unsigned count = sweep_results_shortfalls(results, setting_in_row(grid, row));
+        g_ptr_array_add(cells, count > 0 && seeds > 1
+                                   ? g_strdup_printf("%u of %u went wrong", count, seeds)
+                                   : g_strdup(count > 0 ? "went wrong" : ""));
+        any |= count > 0;
+    }
+    add_column(lines, cells);
+    return any;
 }
 
 static void
@@ -120,6 +164,7 @@ print_means(const SweepResults *results)
     for (unsigned i = 0; i < grid->axes->len + (grid_run(grid, 0)->variant != NULL); i++)
         add_axis(lines, grid, i);
     add_figures(lines, results);
+    bool has_marks = add_marks(lines, results);
 
     if (grid->study->seed_count > 1)
         printf("Means over %u seeds, with 95%% confidence intervals:\n", grid->study->seed_count);
@@ -127,6 +172,8 @@ print_means(const SweepResults *results)
         puts(g_strchomp(lines->pdata[i]));
     if (grid->setting_count > MOST_SETTINGS)
         printf("  and %u more in " SWEEP_MEANS "\n", grid->setting_count - MOST_SETTINGS);
+    if (has_marks)
+        puts("Figures in brackets cover only the work that was done; do not rank them.");
 }
 
 static void
@@ -139,32 +186,52 @@ print_idle_axes(const SweepResults *results)
             printf("Varying %s changed no figure in " SWEEP_TABLE ".\n", grid_axis(grid, i)->key);
 }
 
-static void
-print_failed_points(const SweepResults *results)
-{
-    unsigned failed = 0;
+/* Gives what is to be said of a point, or NULL if the list is not to have it. */
+typedef const char *Complaint(const Record *record);
 
-    for (unsigned point = 0; point < results->records->len; point++) {
-        const Record *record = results->records->pdata[point];
-        if (record->grade == GRADE_GOOD || ++failed > MOST_FAILURES)
+static const char *
+failure_of(const Record *record)
+{
+    return record->grade != GRADE_GOOD ? record->reason : NULL;
+}
+
+/* A deadlock and the like are among the failures already. */
+static const char *
+unfinished_work_of(const Record *record)
+{
+    return record->grade < GRADE_WENT_WRONG ? record->shortfall : NULL;
+}
+
+static void
+print_points(const SweepResults *results, const char *heading, Complaint *complaint_of)
+{
+    unsigned count = 0;
+
+    for (unsigned place = 0; place < results->records->len; place++) {
+        unsigned point = grid_point_in_order(results->sweep->grid, place);
+        const char *complaint = complaint_of(results->records->pdata[point]);
+        if (complaint == NULL || ++count > MOST_FAILURES)
             continue;
         g_autofree char *label = grid_label(results->sweep->grid, point, LABEL_POINT);
-        printf("%s  %u%s%s: %s\n", failed == 1 ? "Points that failed:\n" : "", point,
-               *label != '\0' ? ", " : "", label, record->reason);
+        if (count == 1)
+            puts(heading);
+        printf("  %u%s%s: %s\n", point, *label != '\0' ? ", " : "", label, complaint);
     }
-    if (failed > MOST_FAILURES)
-        printf("  and %u more in " SWEEP_TABLE "\n", failed - MOST_FAILURES);
+    if (count > MOST_FAILURES)
+        printf("  and %u more in " SWEEP_TABLE "\n", count - MOST_FAILURES);
 }
 
 static void
 print_failed_verdicts(const SweepResults *results)
 {
     const Grid *grid = results->sweep->grid;
+    unsigned runs = grid->study->points->len;
     unsigned failed = 0;
 
-    for (unsigned cell = 0; cell < grid->cell_count; cell++) {
-        const GPtrArray *verdicts = results->verdicts->pdata[cell];
-        g_autofree char *label = grid_label(grid, cell * grid->study->points->len, LABEL_CELL);
+    for (unsigned place = 0; place < grid->point_count; place += runs) {
+        unsigned point = grid_point_in_order(grid, place);
+        const GPtrArray *verdicts = results->verdicts->pdata[point / runs];
+        g_autofree char *label = grid_label(grid, point, LABEL_CELL);
         for (unsigned i = 0; i < verdicts->len; i++) {
             const Verdict *verdict = verdicts->pdata[i];
             if (!verdict->passed && ++failed <= MOST_FAILURES)
@@ -184,6 +251,7 @@ sweep_console_summary(const SweepResults *results)
     print_outcomes(results);
     print_means(results);
     print_idle_axes(results);
-    print_failed_points(results);
+    print_points(results, "Points that failed:", failure_of);
+    print_points(results, "Points that left work undone:", unfinished_work_of);
     print_failed_verdicts(results);
 }

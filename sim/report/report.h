@@ -23,9 +23,14 @@ typedef struct {
     char *detail;
 } ReportData;
 
-ReportData report_data_of(const Results *results, const json_t *summary);
+/* `shortfall` says what work the run left undone, or is NULL. */
+ReportData report_data_of(const Results *results, const json_t *summary, const char *shortfall);
 void report_data_clear(ReportData *data);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportData, report_data_clear)
 
-/* Pages must be on. */
-char *report_page_of_run(const ReportData *data);
+/* The overview's figures and distributions of flows, alone. */
+json_t *report_distributions_of(const Results *results);
+
+/* Pages must be on. `part` says which run of a study or a sweep it is, or is NULL. If `linked`, the
+ * page leads to that of the whole. */
+char *report_page_of_run(const ReportData *data, const json_t *part, bool linked);

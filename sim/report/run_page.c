@@ -10,7 +10,7 @@ finish(GString *out)
 }
 
 static char *
-overview_of(const Focus *focus, const json_t *summary)
+overview_of(const Focus *focus, const json_t *summary, const char *shortfall)
 {
     GString *out = g_string_new("{");
     g_autoptr(json_t) shown = json_copy((json_t *)summary);
@@ -20,6 +20,7 @@ overview_of(const Focus *focus, const json_t *summary)
     json_object_del(shown, "deadlock");
     json_write_member(out, "format", int, REPORT_FORMAT);
     json_write_member(out, "summary", json, shown);
+    json_write_member(out, "shortfall", text, shortfall);
     report_completion(out, focus);
     report_totals_over_time(out, focus);
     return finish(out);
@@ -40,10 +41,20 @@ detail_of(const Focus *focus)
 }
 
 ReportData
-report_data_of(const Results *results, const json_t *summary)
+report_data_of(const Results *results, const json_t *summary, const char *shortfall)
 {
     g_auto(Focus) focus = focus_on(results, summary);
-    return (ReportData){overview_of(&focus, summary), detail_of(&focus)};
+    return (ReportData){overview_of(&focus, summary, shortfall), detail_of(&focus)};
+}
+
+json_t *
+report_distributions_of(const Results *results)
+{
+    GString *out = g_string_new("{");
+
+    report_completion(out, &(Focus){.results = results});
+    g_autofree char *text = finish(out);
+    return json_loads(text, 0, NULL);
 }
 
 void
@@ -54,10 +65,12 @@ report_data_clear(ReportData *data)
 }
 
 char *
-report_page_of_run(const ReportData *data)
+report_page_of_run(const ReportData *data, const json_t *part, bool linked)
 {
     GString *out = page_begin("run");
 
+    json_write_member(out, "part", json, part);
+    json_write_member(out, "linked", flag, linked);
     json_write_key(out, "overview");
     g_string_append(out, data->overview);
     json_write_key(out, "detail");

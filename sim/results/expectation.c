@@ -33,9 +33,7 @@ parse_value(const Term *term, char *text, double *value, GError **error)
                        metric->name);
     if (metric->unit == UNIT_COUNT)
         return units_parse_ratio(metric->name, text, value, error);
-    /* nccl-tests prints bytes a second. */
-    if (term->subject == SUBJECT_JOB && metric->unit == UNIT_RATE &&
-        g_str_has_suffix(text, "B/s")) {
+    if (metric->is_bandwidth && g_str_has_suffix(text, "B/s")) {
         text[strlen(text) - 3] = 'b';
         factor = 8;
     }

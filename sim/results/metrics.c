@@ -268,9 +268,11 @@ static const Metric job_metrics[] = {
     {"time", SHAPE_VALUE, UNIT_TIME, "From the one to the other.", read_job, TIME},
     {"iteration_time", SHAPE_VALUE, UNIT_TIME, "That time less the compute gaps, for each iteration.",
      read_job, ITERATION},
-    {"algbw", SHAPE_VALUE, UNIT_RATE, "A collective's size over `iteration_time`.", read_job, ALGBW},
+    {"algbw", SHAPE_VALUE, UNIT_RATE, "A collective's size over `iteration_time`.", read_job, ALGBW,
+     true},
     {"busbw", SHAPE_VALUE, UNIT_RATE,
-     "`algbw` times 2(n - 1) / n for all-reduce, and (n - 1) / n for the others.", read_job, BUSBW},
+     "`algbw` times 2(n - 1) / n for all-reduce, and (n - 1) / n for the others.", read_job, BUSBW,
+     true},
     {NULL},
 };
 /* clang-format on */
@@ -304,6 +306,17 @@ metrics_of(SubjectKind subject)
     if (g_once_init_enter(&lists[subject]))
         g_once_init_leave(&lists[subject], list_metrics(subject));
     return lists[subject];
+}
+
+Formatted
+metric_format(const Metric *metric, double value, int digits)
+{
+    if (!metric->is_bandwidth)
+        return units_round(metric->unit, value, digits);
+
+    Formatted out = units_round(UNIT_COUNT, value / 8e9, digits);
+    g_strlcat(out.text, "GB/s", sizeof out.text);
+    return out;
 }
 
 void

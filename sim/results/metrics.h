@@ -52,7 +52,11 @@ typedef struct {
      * distribution, which metric_watch() gives instead. */
     double (*read)(const MetricInput *input, unsigned which);
     unsigned which;
+    bool is_bandwidth; /* a collective's rate, which people read in GB/s, as nccl-tests prints it */
 } Metric;
+
+/* A value as people read it, with at most `digits` significant digits. */
+Formatted metric_format(const Metric *metric, double value, int digits);
 
 /* Metric items. They last for ever. */
 const GArray *metrics_of(SubjectKind subject);

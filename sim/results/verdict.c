@@ -14,7 +14,7 @@ format_value(const Metric *metric, double value)
     if (metric->shape == SHAPE_OUTCOME)
         g_strlcpy(out.text, outcome_names[(int)value], sizeof out.text);
     else
-        out = units_round(metric->unit, value, metric->unit == UNIT_RATE ? DIGITS - 3 : DIGITS);
+        out = metric_format(metric, value, metric->unit == UNIT_RATE ? DIGITS - 3 : DIGITS);
     return out;
 }
 

@@ -2,6 +2,7 @@
 #include "sim/scenario/sonic.h"
 
 #include "sim/document/values.h"
+#include "topo/text/strings.h"
 #include "topo/text/units.h"
 
 #include <string.h>
@@ -75,12 +76,6 @@ add_ports(Sonic *sonic, GHashTable *seen, json_t *rows)
     }
 }
 
-static int
-compare_ports(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool
 find_ports(Sonic *sonic, GError **error)
 {
@@ -91,7 +86,7 @@ find_ports(Sonic *sonic, GError **error)
     for (const char *const *table = tables; *table != NULL; table++)
         add_ports(sonic, seen, sonic_table(sonic->db, *table));
     add_ports(sonic, seen, sonic_first_row(sonic->db, "CABLE_LENGTH").fields);
-    g_ptr_array_sort(sonic->ports, compare_ports);
+    g_ptr_array_sort(sonic->ports, strings_compare_numbered);
     return sonic->ports->len > 0 ||
            fail_at(error, sonic->place,
                    "these files name no port such as Ethernet0 in PORT, PORT_QOS_MAP, QUEUE or the "

@@ -18,6 +18,8 @@ sim_libsim_a_SOURCES += \
 	%D%/folder/folder.h \
 	%D%/folder/folder_pages.c \
 	%D%/folder/folder_pages.h \
+	%D%/folder/part.c \
+	%D%/folder/part.h \
 	%D%/folder/summary.c \
 	%D%/folder/summary.h \
 	%D%/folder/unlisted.c \
@@ -28,6 +30,8 @@ sim_libsim_a_SOURCES += \
 	%D%/junit.h \
 	%D%/migrate.c \
 	%D%/migrate.h \
+	%D%/shortfall.c \
+	%D%/shortfall.h \
 	%D%/study.c \
 	%D%/study.h \
 	%D%/study_expect.c \
@@ -65,6 +69,8 @@ sim_libsim_a_SOURCES += \
 	%D%/sweep/sweep_page.h \
 	%D%/sweep/sweep_results.c \
 	%D%/sweep/sweep_results.h \
+	%D%/sweep/value_order.c \
+	%D%/sweep/value_order.h \
 	%D%/table.c \
 	%D%/table.h \
 	%D%/trial.c \

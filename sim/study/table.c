@@ -6,6 +6,7 @@
 
 /* The flows.csv of the largest run that is allowed. */
 #define MOST_BYTES ((size_t)3 << 30)
+#define ABSENT UINT_MAX
 
 struct Table {
     Source *source; /* its text is cut into cells in place */
@@ -34,6 +35,12 @@ has_first_column(const GPtrArray *cells, const void *columns)
 Table *
 table_open(const char *path, const char *const *columns, GError **error)
 {
+    return table_open_some(path, columns, UINT_MAX, error);
+}
+
+Table *
+table_open_some(const char *path, const char *const *columns, unsigned required, GError **error)
+{
     g_autoptr(Table) table = g_new0(Table, 1);
 
     table->source = source_read(path, MOST_BYTES, error);
@@ -46,6 +53,9 @@ table_open(const char *path, const char *const *columns, GError **error)
         if (table->sheet == NULL ||
             !g_ptr_array_find_with_equal_func(table->sheet->cells, columns[i], g_str_equal,
                                               &table->positions[i])) {
+            table->positions[i] = ABSENT;
+            if (i >= required)
+                continue;
             error_set_at(error, (Place){table->source->path, 1, 1},
                          "the column \"%s\" is missing; run the scenario again", columns[i]);
             return NULL;
@@ -53,6 +63,12 @@ table_open(const char *path, const char *const *columns, GError **error)
     }
     table->width = table->sheet->cells->len;
     return g_steal_pointer(&table);
+}
+
+bool
+table_has(const Table *table, unsigned column)
+{
+    return table->positions[column] != ABSENT;
 }
 
 bool
@@ -75,7 +91,7 @@ table_next_row(Table *table, GError **error)
 const char *
 table_text(const Table *table, unsigned column)
 {
-    return table->sheet->cells->pdata[table->positions[column]];
+    return table_has(table, column) ? table->sheet->cells->pdata[table->positions[column]] : "";
 }
 
 bool

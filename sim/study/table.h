@@ -9,6 +9,12 @@ typedef struct Table Table;
 /* Fails unless the heading has all the `columns`, a list that is ended by NULL. Cells are then
  * asked for by their index in that list. */
 Table *table_open(const char *path, const char *const *columns, GError **error);
+
+/* The same, but only the first `required` columns must be there. The others then have empty cells.
+ */
+Table *table_open_some(const char *path, const char *const *columns, unsigned required,
+                       GError **error);
+bool table_has(const Table *table, unsigned column);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

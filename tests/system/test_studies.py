@@ -15,6 +15,8 @@ def test_each_run_has_a_folder_and_equals_a_plain_run(hicain):
     study = hicain.run(LOSSY + "variants: {fast: {}, slow: {link: {rate: 50G}}}\nseeds: [1, 7]\n")
     assert folders(study) == ["fast/seed-1", "fast/seed-7", "slow/seed-1", "slow/seed-7"]
     plain = tables(hicain.run(LOSSY, "--seed", 7, *sets("link.rate=50G")))
+    # The page of a variant names it.
+    plain.pop("report.html", None)
     assert {name: study.files()[f"slow/seed-7/{name}"] for name in plain} == plain
 
 

@@ -9,3 +9,10 @@ strings_compare(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
+
+/* The same, but numbers within them go by value: 2 comes before 10. */
+static inline int
+strings_compare_numbered(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}

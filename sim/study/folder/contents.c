@@ -7,6 +7,8 @@
 #include "sim/results/files/writers.h"
 #include "sim/study/folder/folder.h"
 #include "sim/study/folder/folder_pages.h"
+#include "sim/study/folder/part.h"
+#include "sim/study/shortfall.h"
 #include "topo/text/files_read.h"
 
 #include <stdatomic.h>
@@ -49,6 +51,7 @@ typedef struct {
 typedef struct {
     const Trial *trial;
     const json_t *summary;
+    json_t *part;
     VECTOR(Draft) drafts;
     atomic_uint taken; /* the report, which takes longest, and then the drafts */
     ReportData report;
@@ -154,6 +157,8 @@ contents_plan_trial(GArray *plan, const char *folder, const char *label, const T
         plan_file(plan, label, g_array_index(tables, Table, i).name, NULL);
     plan_file(plan, label, OVERVIEW_FILE, NULL);
     plan_file(plan, label, DETAIL_FILE, NULL);
+    if (*label != '\0')
+        plan_file(plan, label, PART_FILE, NULL);
 }
 
 void
@@ -207,12 +212,12 @@ add_scenario(Staging *staging, const char *label, const Study *study, const Docu
 }
 
 static bool
-add_summary(Staging *staging, const char *label, const json_t *summary, GError **error)
+add_json(Staging *staging, const char *label, const char *name, const json_t *value, GError **error)
 {
-    g_autofree char *json = json_dumps(summary, JSON_RESULT_STYLE);
+    g_autofree char *json = json_dumps(value, JSON_RESULT_STYLE);
     g_autofree char *text = g_strconcat(json, "\n", NULL);
 
-    return add_text(staging, label, SUMMARY_FILE, text, error);
+    return add_text(staging, label, name, text, error);
 }
 
 static void
@@ -228,6 +233,17 @@ open_tables(Writing *writing, Staging *staging, const char *label, bool exports_
 }
 
 static void
+make_report(Writing *writing)
+{
+    const Results *results = writing->trial->results;
+    g_autofree char *shortfall = shortfall_of(results);
+
+    writing->report = report_data_of(results, writing->summary, shortfall);
+    if (report_pages_are_on())
+        writing->page = report_page_of_run(&writing->report, writing->part, writing->part != NULL);
+}
+
+static void
 write_some(void *data, unsigned member G_GNUC_UNUSED)
 {
     Writing *writing = data;
@@ -238,8 +254,7 @@ write_some(void *data, unsigned member G_GNUC_UNUSED)
             draft->write(writing->trial->results, draft->output);
             continue;
         }
-        writing->report = report_data_of(writing->trial->results, writing->summary);
-        writing->page = report_pages_are_on() ? report_page_of_run(&writing->report) : NULL;
+        make_report(writing);
     }
 }
 
@@ -267,16 +282,17 @@ contents_add_trial(Staging *staging, const char *label, const Trial *trial, cons
                    const ContentOptions *options, GError **error)
 {
     const Scenario *scenario = trial->run->scenario;
-    Writing writing = {trial, summary};
+    Writing writing = {trial, summary, options->part};
     bool written = add_tables_and_report(&writing, staging, label, options, error);
 
     g_free(writing.drafts.items);
     report_data_clear(&writing.report);
     g_free(writing.page);
     return written &&
+           (options->part == NULL || add_json(staging, label, PART_FILE, options->part, error)) &&
            add_scenario(staging, label, trial->study, scenario->document, scenario->used_inputs,
                         error) &&
-           add_summary(staging, label, summary, error);
+           add_json(staging, label, SUMMARY_FILE, summary, error);
 }
 
 bool
@@ -284,5 +300,5 @@ contents_add_study(Staging *staging, const Study *study, const json_t *summary, 
 {
     return add_study_report(staging, summary, error) &&
            add_scenario(staging, "", study, study->document, study->inputs->files, error) &&
-           add_summary(staging, "", summary, error);
+           add_json(staging, "", SUMMARY_FILE, summary, error);
 }

@@ -14,6 +14,7 @@
 typedef struct {
     bool exports_ns3;
     unsigned threads; /* at most; 0 is 1 */
+    json_t *part;     /* see part.h; NULL for a run of its own */
 } ContentOptions;
 
 /* A file that a run is going to write. */

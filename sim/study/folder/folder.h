@@ -9,6 +9,8 @@
 
 /* The file that marks a folder as a sweep's. */
 #define SWEEP_MANIFEST "sweep.json"
+/* Where a sweep keeps the result folders of its points. */
+#define SWEEP_RUNS "runs"
 
 bool folder_holds_results(const char *folder);
 

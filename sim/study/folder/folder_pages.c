@@ -2,18 +2,26 @@
 #include "sim/study/folder/folder_pages.h"
 
 #include "sim/study/folder/folder.h"
+#include "sim/study/folder/part.h"
 #include "sim/study/folder/summary.h"
+#include "sim/study/shortfall.h"
+#include "topo/text/files_read.h"
 #include "topo/text/listing.h"
+#include "topo/text/strings.h"
 
 enum {
-    /* The runs beyond these give their figures, but no curves, findings or settings. */
-    MOST_FULL_RUNS = 64
+    /* The runs beyond these give their figures, but no findings or settings. */
+    MOST_FULL_RUNS = 64,
+    /* As many variants as a chart has lines share these equally, so that each has its curves. */
+    MOST_CHARTED = 24,
+    MOST_TIMELINES = 96,
 };
 
 typedef struct {
     char *folder;
     char *label;
-    json_t *variant; /* borrowed from a summary in `studies`, or NULL */
+    json_t *variant;     /* borrowed from a summary in `studies`, or NULL */
+    unsigned seed_index; /* among the runs that differ only in their seed */
 } Member;
 
 typedef struct {
@@ -64,6 +72,7 @@ add_study(Comparison *comparison, const char *folder, const char *label, const j
           GError **error)
 {
     json_t *runs = json_object_get(summary, "runs");
+    unsigned seed_index = 0;
 
     if (!page_source_require(summary, WORDS("runs", "expectations"), JSON_ARRAY, folder,
                              SUMMARY_FILE, error))
@@ -81,6 +90,9 @@ add_study(Comparison *comparison, const char *folder, const char *label, const j
 
         Member member = {g_build_filename(folder, name, NULL), g_build_filename(label, name, NULL),
                          json_object_get(run, "variant")};
+        const json_t *before = json_object_get(json_array_get(runs, i - 1), "variant");
+        seed_index = json_equal(before, member.variant) ? seed_index + 1 : 0;
+        member.seed_index = seed_index;
         g_array_append_val(comparison->members, member);
     }
     return true;
@@ -122,6 +134,8 @@ add_folder(Comparison *comparison, const char *folder, const char *label, GError
         return add_results(comparison, folder, label, error);
 
     g_autoptr(GPtrArray) paths = listing_of(folder, error);
+    if (paths != NULL)
+        g_ptr_array_sort(paths, strings_compare_numbered);
     for (unsigned i = 0; paths != NULL && i < paths->len; i++) {
         g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
         g_autofree char *inner = g_build_filename(label, name, NULL);
@@ -133,20 +147,63 @@ add_folder(Comparison *comparison, const char *folder, const char *label, GError
             fail_at(error, place, "holds no results; name a folder that run, test or sweep wrote"));
 }
 
+/* NULL if the run did all its work. */
+static char *
+stored_shortfall(const char *folder, const json_t *overview)
+{
+    const json_t *stated = json_object_get(overview, "shortfall");
+    g_autofree char *path = folder_scenario(folder);
+    g_autofree char *scenario = NULL;
+    const char *outcome = "";
+    int flows = 0;
+    int finished = 0;
+
+    if (stated != NULL)
+        return g_strdup(json_string_value(stated));
+    json_unpack(json_object_get(overview, "summary"), "{ss s{si si}}", "outcome", &outcome, "flows",
+                "total", &flows, "finished", &finished);
+    bool is_read = g_file_get_contents(path, &scenario, NULL, NULL);
+    return shortfall_of_totals(outcome, (unsigned)flows, (unsigned)finished,
+                               is_read ? scenario : "");
+}
+
+/* What a run brings to the page, beside its figures. */
+typedef struct {
+    bool findings;
+    bool distributions;
+    bool timeline;
+} Share;
+
+static void
+keep_rows(const json_t *overview, const char *table, size_t most)
+{
+    json_t *rows = json_object_get(json_object_get(overview, table), "rows");
+
+    while (json_array_size(rows) > most)
+        json_array_remove(rows, json_array_size(rows) - 1);
+}
+
 static bool
-write_member(GString *out, const Member *member, bool in_full, GError **error)
+write_member(GString *out, const Member *member, Share share, GError **error)
 {
     g_autoptr(json_t) overview = read_overview(member->folder, NULL, error);
 
     if (overview == NULL)
         return false;
-    for (const char *const *key = WORDS("curves", "bySize", "overTime"); !in_full && *key; key++)
-        json_array_clear(json_object_get(json_object_get(overview, *key), "rows"));
-    for (const char *const *key = WORDS("findings", "finding_details"); !in_full && *key; key++)
+
+    g_autofree char *shortfall = stored_shortfall(member->folder, overview);
+    g_autoptr(json_t) part = part_read(member->folder);
+    keep_rows(overview, "curves", share.distributions ? 1 : 0);
+    keep_rows(overview, "bySize", share.distributions ? SIZE_MAX : 0);
+    keep_rows(overview, "overTime", share.timeline ? SIZE_MAX : 0);
+    for (const char *const *key = WORDS("findings", "finding_details"); !share.findings && *key;
+         key++)
         json_array_clear(json_object_get(json_object_get(overview, "summary"), *key));
     json_write_open(out, NULL, '{');
     json_write_member(out, "label", text, member->label);
     json_write_member(out, "variant", json, member->variant);
+    json_write_member(out, "part", json, part);
+    json_write_member(out, "shortfall", text, shortfall);
     json_write_member(out, "overview", json, overview);
     json_write_close(out, '}');
     return true;
@@ -168,20 +225,37 @@ write_studies(GString *out, const json_t *studies)
     json_write_close(out, ']');
 }
 
+static unsigned
+count_charted(const GArray *members)
+{
+    unsigned variants = 0;
+
+    for (unsigned i = 0; i < members->len; i++)
+        variants += g_array_index(members, Member, i).seed_index == 0;
+    return CLAMP(variants, 1, MOST_CHARTED);
+}
+
 /* If it is `linked`, each run's label is also the way to its folder from the page's. */
 static char *
 page_of_comparison(const Comparison *comparison, bool linked, GError **error)
 {
     g_autoptr(GString) out = page_begin("comparison");
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    unsigned charted = count_charted(comparison->members);
 
     json_write_member(out, "linked", flag, linked);
     json_write_member(out, "fullRuns", int, MOST_FULL_RUNS);
     write_studies(out, comparison->studies);
     json_write_open(out, "runs", '[');
-    for (unsigned i = 0; i < comparison->members->len; i++) {
+    for (unsigned i = 0, variants = 0; i < comparison->members->len; i++) {
         const Member *member = &g_array_index(comparison->members, Member, i);
-        if (!write_member(out, member, i < MOST_FULL_RUNS, error))
+        variants += member->seed_index == 0;
+        bool is_charted = variants <= MOST_CHARTED;
+        Share share = {
+            i < MOST_FULL_RUNS,
+            i < MOST_FULL_RUNS || (is_charted && member->seed_index < MOST_POOLED_RUNS / charted),
+            i < MOST_FULL_RUNS || (is_charted && member->seed_index < MOST_TIMELINES / charted)};
+        if (!write_member(out, member, share, error))
             return NULL;
         if (i < MOST_FULL_RUNS)
             g_ptr_array_add(folders, member->folder);
@@ -191,7 +265,7 @@ page_of_comparison(const Comparison *comparison, bool linked, GError **error)
 }
 
 static char *
-page_of_stored_run(const char *folder, GError **error)
+page_of_stored_run(const char *folder, bool is_inside, GError **error)
 {
     g_auto(ReportData) data = {0};
     g_autoptr(json_t) overview = read_overview(folder, &data.overview, error);
@@ -199,11 +273,17 @@ page_of_stored_run(const char *folder, GError **error)
         overview != NULL ? page_source_read(folder, DETAIL_FILE, REPORT_FORMAT, &data.detail, error)
                          : NULL;
 
-    return detail != NULL &&
-                   page_source_require(detail, WORDS("nodes", "ports", "queues", "flows", "pairs"),
-                                       JSON_OBJECT, folder, DETAIL_FILE, error)
-               ? report_page_of_run(&data)
-               : NULL;
+    if (detail == NULL ||
+        !page_source_require(detail, WORDS("nodes", "ports", "queues", "flows", "pairs"),
+                             JSON_OBJECT, folder, DETAIL_FILE, error))
+        return NULL;
+
+    /* A folder that was taken out of its study still knows what it is. One of 0.1.0 does not. */
+    g_autoptr(json_t) found = part_find(folder);
+    g_autoptr(json_t) stated = part_read(folder);
+    const json_t *part = stated != NULL ? stated : found;
+    return report_page_of_run(
+        &data, part, is_inside && json_equal(part, found) && part_has_whole_page(found, folder));
 }
 
 char *
@@ -217,15 +297,17 @@ report_page_of_study(const char *folder, const json_t *summary, GError **error)
 }
 
 char *
-report_page_of_folder(const char *folder, GError **error)
+report_page_of_folder(const char *folder, const char *path, GError **error)
 {
     g_auto(Comparison) comparison = comparison_new();
+    g_autofree char *parent = g_path_get_dirname(path);
+    bool is_inside = is_same_file(parent, folder);
 
     if (!add_folder(&comparison, folder, "", error))
         return NULL;
     if (has_results(folder) && json_array_size(comparison.studies) == 0)
-        return page_of_stored_run(folder, error);
-    return page_of_comparison(&comparison, true, error);
+        return page_of_stored_run(folder, is_inside, error);
+    return page_of_comparison(&comparison, is_inside, error);
 }
 
 char *

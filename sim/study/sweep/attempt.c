@@ -2,6 +2,7 @@
 
 #include "sim/document/json_writer.h"
 #include "sim/study/folder/folder.h"
+#include "sim/study/folder/part.h"
 #include "sim/study/folder/summary.h"
 #include "sim/study/sweep/record.h"
 
@@ -40,8 +41,9 @@ static bool
 keep_results(const char *folder, const Trial *trial, GError **error)
 {
     g_autoptr(json_t) summary = summary_of_trial(trial);
+    g_autoptr(json_t) part = part_find(folder);
 
-    return folder_write_trial(folder, trial, summary, &(ContentOptions){0}, error);
+    return folder_write_trial(folder, trial, summary, &(ContentOptions){.part = part}, error);
 }
 
 json_t *
@@ -64,5 +66,5 @@ attempt_run(const Sweep *sweep, unsigned point, GError **error)
     trial_execute(trial, &(RunOptions){0});
     if (sweep->keeps_runs && !keep_results(folder, trial, error))
         return NULL;
-    return record_of_trial(sweep, trial, bound);
+    return record_of_trial(sweep, point, trial, bound);
 }

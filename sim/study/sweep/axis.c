@@ -1,6 +1,7 @@
 #include "sim/study/sweep/axis.h"
 
 #include "sim/document/doc_yaml.h"
+#include "sim/study/sweep/value_order.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ axis_clear(Axis *axis)
     g_free(axis->key);
     g_ptr_array_unref(axis->texts);
     g_ptr_array_unref(axis->values);
+    g_clear_pointer(&axis->order, g_array_unref);
 }
 
 static Place
@@ -102,5 +104,6 @@ axis_parse(Axis *axis, const char *text, Document *owner, GError **error)
             return false;
         rest += length;
     }
+    axis->order = value_order(axis->texts);
     return true;
 }

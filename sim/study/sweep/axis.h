@@ -7,6 +7,7 @@ typedef struct {
     char *key;
     GPtrArray *texts;  /* the values as they were typed */
     GPtrArray *values; /* Doc */
+    GArray *order;     /* see value_order.h */
     unsigned stride;   /* cells of the grid from one value to the next */
 } Axis;
 

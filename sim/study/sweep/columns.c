@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    MOST_JOBS = 3
+};
+
 static const struct {
     const char *name;
     Unit unit;
@@ -77,6 +81,14 @@ column_caption(const Column *column)
     return g_strndup(name, has_unit ? (size_t)(strrchr(name, '_') - name) : strlen(name));
 }
 
+Formatted
+column_format(const Column *column, double value, int digits)
+{
+    value *= column->unit == UNIT_TIME ? (double)NS(1) : 1;
+    return column->measure != NULL ? metric_format(column->measure->terms[0].metric, value, digits)
+                                   : units_round(column->unit, value, digits);
+}
+
 static Column *
 find_column(GArray *columns, const char *name)
 {
@@ -126,6 +138,38 @@ columns_new(GStrv measures, GError **error)
     return g_steal_pointer(&columns);
 }
 
+static void
+add_job_column(GArray *columns, const char *job, const char *metric)
+{
+    g_autofree char *name = g_strdup_printf("job(%s).%s", job, metric);
+    Expectation *measure = find_column(columns, name) == NULL ? parse_measure(name, NULL) : NULL;
+
+    if (measure != NULL)
+        g_array_append_val(columns,
+                           ((Column){g_steal_pointer(&name), measure->terms[0].metric->unit,
+                                     measure, .is_of_job = true}));
+}
+
+void
+columns_add_jobs(GArray *columns, const Study *study)
+{
+    Doc *jobs = doc_get(study->document->root, "jobs");
+
+    for (unsigned i = 0; i < MIN(doc_length(jobs), MOST_JOBS); i++) {
+        const Doc *job = doc_item(jobs, i);
+        if (job->kind != DOC_MAP)
+            continue;
+
+        const Doc *name = doc_get(job, "name");
+        g_autofree char *label = name != NULL && name->kind == DOC_SCALAR
+                                     ? g_strdup(name->text)
+                                     : g_strdup_printf("job%u", i);
+        add_job_column(columns, label, "time");
+        if (doc_get(job, "collective") != NULL)
+            add_job_column(columns, label, "busbw");
+    }
+}
+
 const char *
 column_unit_name(const Column *column)
 {
@@ -149,7 +193,8 @@ columns_bind(const GArray *columns, Trial *trial, GError **error)
 
     for (unsigned i = 0; i < columns->len; i++) {
         const Expectation *measure = column_at(columns, i)->measure;
-        GError **first = error != NULL && *error == NULL ? error : NULL;
+        bool must_suit = !column_at(columns, i)->is_of_job;
+        GError **first = must_suit && error != NULL && *error == NULL ? error : NULL;
         g_ptr_array_add(bound, measure != NULL ? readings_add(trial->readings, measure,
                                                               &measure->terms[0], true, first)
                                                : NULL);

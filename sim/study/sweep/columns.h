@@ -30,10 +30,14 @@ typedef struct {
     Unit unit;
     Expectation *measure; /* whose left side is read; NULL if the column is worked out otherwise */
     unsigned measure_order; /* among the --measure options, from 1; 0 if none names it */
+    bool is_of_job;         /* added by columns_add_jobs(); empty in a point that lacks the job */
 } Column;
 
 /* Returns Column items. `measures` may be NULL. */
 GArray *columns_new(GStrv measures, GError **error);
+
+/* Adds the time and the bus bandwidth of the scenario's first jobs. */
+void columns_add_jobs(GArray *columns, const Study *study);
 
 static inline const Column *
 column_at(const GArray *columns, unsigned index)
@@ -43,6 +47,9 @@ column_at(const GArray *columns, unsigned index)
 
 /* Its name for a table in which each figure has its own unit. */
 char *column_caption(const Column *column);
+
+/* A value of the tables as people read it, with at most `digits` significant digits. */
+Formatted column_format(const Column *column, double value, int digits);
 
 /* "ns", "bytes", "bps" or "". */
 const char *column_unit_name(const Column *column);

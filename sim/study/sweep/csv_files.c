@@ -59,7 +59,16 @@ write_point(Output *output, const Sweep *sweep, unsigned point, const Record *re
         csv_figure(output, format_of(column_at(sweep->columns, i), value), value);
     }
     csv_text(output, record->reason);
-    csv_end_row(output);
+}
+
+/* The tables of a sweep of 0.1.0 are written again as they were. */
+static bool
+has_shortfalls(const GPtrArray *records)
+{
+    for (unsigned point = 0; point < records->len; point++)
+        if (((const Record *)records->pdata[point])->is_of_first_release)
+            return false;
+    return true;
 }
 
 static void
@@ -67,16 +76,22 @@ write_points(Output *output, const void *data)
 {
     const SweepResults *results = data;
     const Sweep *sweep = results->sweep;
+    bool with_shortfalls = has_shortfalls(results->records);
 
     csv_headings(output, "point");
     csv_keys(output, sweep->grid);
     csv_headings(output, "variant,seed,outcome,expectations_failed");
     for (unsigned i = 0; i < sweep->columns->len; i++)
         csv_text(output, column_at(sweep->columns, i)->name);
-    csv_headings(output, "reason");
+    csv_headings(output, with_shortfalls ? "reason,shortfall" : "reason");
     csv_end_row(output);
-    for (unsigned point = 0; point < sweep->grid->point_count; point++)
-        write_point(output, sweep, point, results->records->pdata[point]);
+    for (unsigned point = 0; point < sweep->grid->point_count; point++) {
+        const Record *record = results->records->pdata[point];
+        write_point(output, sweep, point, record);
+        if (with_shortfalls)
+            csv_text(output, record->shortfall != NULL ? record->shortfall : "");
+        csv_end_row(output);
+    }
 }
 
 static void

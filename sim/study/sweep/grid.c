@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-enum {
-    MOST_POINTS = 1000000
-};
-
 void
 grid_free(Grid *grid)
 {
@@ -31,6 +27,19 @@ grid_apply(const Grid *grid, unsigned point, Doc *root, GError **error)
             return false;
     }
     return true;
+}
+
+unsigned
+grid_point_in_order(const Grid *grid, unsigned place)
+{
+    unsigned runs = grid->study->points->len;
+    unsigned cell = 0;
+
+    for (unsigned i = 0; i < grid->axes->len; i++) {
+        const Axis *axis = grid_axis(grid, i);
+        cell += g_array_index(axis->order, unsigned, grid_choice(grid, axis, place)) * axis->stride;
+    }
+    return cell * runs + place % runs;
 }
 
 char *
@@ -96,10 +105,10 @@ read_axes(Grid *grid, GStrv texts, GError **error)
         if (!axis_parse(axis, *texts, grid->study->document, error))
             return false;
         points *= axis->values->len;
-        if (points > MOST_POINTS)
+        if (points > GRID_MOST_POINTS)
             return fail_at(error, (Place){"--vary"},
                            "values times variants times seeds exceed the limit of %d points",
-                           MOST_POINTS);
+                           GRID_MOST_POINTS);
     }
     grid->cell_count = 1;
     for (unsigned i = grid->axes->len; i-- > 0;) {

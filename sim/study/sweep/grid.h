@@ -8,6 +8,10 @@
 #include "sim/study/study.h"
 #include "sim/study/sweep/axis.h"
 
+enum {
+    GRID_MOST_POINTS = 1000000
+};
+
 typedef struct {
     Study *study;
     GArray *axes;
@@ -39,6 +43,9 @@ grid_choice(const Grid *grid, const Axis *axis, unsigned point)
 {
     return point / grid->study->points->len / axis->stride % axis->texts->len;
 }
+
+/* The point that stands at a place once each axis is put in the order of its values. */
+unsigned grid_point_in_order(const Grid *grid, unsigned place);
 
 /* A point's variant and seed. */
 static inline const Point *

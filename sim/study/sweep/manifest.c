@@ -183,6 +183,15 @@ find_obstacle(const char *folder)
 }
 
 bool
+manifest_is_of_first_release(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, SWEEP_MANIFEST, NULL);
+    g_autoptr(json_t) found = json_load_file(path, 0, NULL);
+
+    return found != NULL && json_object_get(found, "defaults") == NULL;
+}
+
+bool
 manifest_establish(const Sweep *sweep, const Watcher *watcher, GError **error)
 {
     g_autofree char *path = g_build_filename(sweep->folder, SWEEP_MANIFEST, NULL);

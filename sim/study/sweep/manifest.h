@@ -5,6 +5,9 @@
 #include "sim/study/sweep/pool.h"
 #include "sim/study/sweep/sweep.h"
 
+/* Whether the folder holds a sweep of 0.1.0, to which no column can be added. */
+bool manifest_is_of_first_release(const char *folder);
+
 /* Joins the folder's sweep, or else checks the grid and starts one. Afterwards the study holds its
  * input files, so changing them no longer affects it. Returns false with no error if the watcher
  * said stop. */

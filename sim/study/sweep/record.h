@@ -23,7 +23,9 @@ typedef enum {
 
 typedef struct {
     char *outcome;
-    char *reason; /* empty if the grade is good */
+    char *reason;             /* empty if the grade is good */
+    char *shortfall;          /* see shortfall.h; NULL if the point did all its work */
+    bool is_of_first_release; /* 0.1.0 stored no shortfall, and its tables have none */
     Grade grade;
     int64_t seed; /* -1 if it is unknown */
     unsigned expectations_failed;
@@ -31,11 +33,19 @@ typedef struct {
     json_t *joint;  /* what it gives to the expectations that span runs, or NULL */
 } Record;
 
-json_t *record_of_trial(const Sweep *sweep, const Trial *trial, const GPtrArray *bound);
+json_t *record_of_trial(const Sweep *sweep, unsigned point, const Trial *trial,
+                        const GPtrArray *bound);
 json_t *record_of_failure(const char *outcome, const char *reason);
 
 bool record_save(const Sweep *sweep, unsigned point, const json_t *record, GError **error);
 void record_forget(const Sweep *sweep, unsigned point);
+
+/* Whether a point's record has the distributions of its flows, for the page to pool. Only the first
+ * seeds of the first settings do. */
+bool record_has_distributions(size_t point, size_t settings, size_t seeds);
+
+/* Those, from a sweep's folder; NULL if they are not there. */
+json_t *record_read_distributions(const char *folder, unsigned point);
 
 /* Where --keep puts the point's results. */
 char *record_results_folder(const Sweep *sweep, unsigned point);

@@ -14,7 +14,6 @@
 #define SWEEP_MEANS "means.csv"
 #define SWEEP_VERDICTS "expectations.csv"
 #define SWEEP_POINTS "points"
-#define SWEEP_RUNS "runs"
 
 enum {
     SWEEP_FORMAT = 1

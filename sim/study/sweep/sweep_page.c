@@ -3,8 +3,14 @@
 
 #include "sim/results/files/output.h"
 #include "sim/results/files/single_file.h"
+#include "sim/study/folder/part.h"
+#include "sim/study/shortfall.h"
+#include "sim/study/sweep/record.h"
 #include "sim/study/sweep/store.h"
+#include "sim/study/sweep/value_order.h"
 #include "sim/study/table.h"
+
+#include <math.h>
 
 enum {
     MOST_MEANS = 100000,
@@ -13,12 +19,13 @@ enum {
 };
 
 static Table *
-open_table(const char *folder, const char *name, const char *const *columns, GError **error)
+open_table(const char *folder, const char *name, const char *const *columns, unsigned required,
+           GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
 
     if (page_source_exists(folder, name))
-        return table_open(path, columns, error);
+        return table_open_some(path, columns, required, error);
     error_set_at(error, (Place){g_intern_string(folder)},
                  "this sweep has not finished, and has no %s; run it again to go on", name);
     return NULL;
@@ -49,17 +56,6 @@ with_keys(const char *const *names, const json_t *manifest)
     return columns;
 }
 
-/* Takes the next digit off `*rest`, which counts through the combinations of several lists. */
-static const json_t *
-take_choice(const json_t *list, size_t *rest)
-{
-    size_t count = MAX(json_array_size(list), 1);
-    const json_t *choice = json_array_get(list, *rest % count);
-
-    *rest /= count;
-    return choice;
-}
-
 static bool
 cell_is(const Table *table, unsigned column, const json_t *text)
 {
@@ -81,14 +77,15 @@ static bool
 is_in_place(const Table *table, const json_t *manifest, size_t row)
 {
     const json_t *vary = json_object_get(manifest, "vary");
-    const json_t *metric = take_choice(json_object_get(manifest, "metrics"), &row);
+    const json_t *metric = part_take_choice(json_object_get(manifest, "metrics"), &row);
     bool fits =
         cell_is(table, MEAN_METRIC, json_object_get(metric, "name")) &&
-        cell_is(table, MEAN_VARIANT, take_choice(json_object_get(manifest, "variants"), &row));
+        cell_is(table, MEAN_VARIANT, part_take_choice(json_object_get(manifest, "variants"), &row));
 
     for (size_t i = json_array_size(vary); fits && i > 0; i--)
-        fits = cell_is(table, MEAN_FIRST_KEY + i - 1,
-                       take_choice(json_object_get(json_array_get(vary, i - 1), "values"), &row));
+        fits =
+            cell_is(table, MEAN_FIRST_KEY + i - 1,
+                    part_take_choice(json_object_get(json_array_get(vary, i - 1), "values"), &row));
     return fits && row == 0;
 }
 
@@ -99,7 +96,7 @@ write_means(GString *out, const char *folder, const json_t *manifest, GError **e
     g_autoptr(GPtrArray) columns =
         with_keys(WORDS("n", "mean", "ci95_high", "metric", "variant"), manifest);
     g_autoptr(Table) table =
-        open_table(folder, SWEEP_MEANS, (const char *const *)columns->pdata, error);
+        open_table(folder, SWEEP_MEANS, (const char *const *)columns->pdata, UINT_MAX, error);
 
     if (table == NULL)
         return false;
@@ -124,17 +121,85 @@ write_means(GString *out, const char *folder, const json_t *manifest, GError **e
     return true;
 }
 
-static bool
-write_troubles(GString *out, const char *folder, GError **error)
+enum {
+    POINT_NUMBER,
+    POINT_SEED,
+    POINT_OUTCOME,
+    POINT_REASON,
+    /* The table need not have the rest. */
+    POINT_SHORTFALL,
+    POINT_FLOWS,
+    POINT_FINISHED,
+};
+
+static size_t
+count_of(const json_t *manifest, const char *list)
 {
-    enum {
-        POINT,
-        SEED,
-        OUTCOME,
-        REASON
-    };
-    const char *const *columns = WORDS("point", "seed", "outcome", "reason");
-    g_autoptr(Table) table = open_table(folder, SWEEP_TABLE, columns, error);
+    return MAX(json_array_size(json_object_get(manifest, list)), 1);
+}
+
+/* `*shortfall` stays NULL if the row's point did all its work. */
+static bool
+read_shortfall(const Table *table, const json_t *manifest, char **shortfall, GError **error)
+{
+    const char *stated = cell_text(table, POINT_SHORTFALL);
+    const char *scenario = json_string_value(json_object_get(manifest, "scenario"));
+    double flows = 0;
+    double finished = 0;
+
+    if (table_has(table, POINT_SHORTFALL)) {
+        *shortfall = *stated != '\0' ? g_strdup(stated) : NULL;
+        return true;
+    }
+    if (!table_number(table, POINT_FLOWS, &flows, error) ||
+        !table_number(table, POINT_FINISHED, &finished, error))
+        return false;
+    *shortfall = shortfall_of_totals(
+        table_text(table, POINT_OUTCOME), (unsigned)fmin(fmax(flows, 0), UINT_MAX),
+        (unsigned)fmin(fmax(finished, 0), UINT_MAX), scenario != NULL ? scenario : "");
+    return true;
+}
+
+/* A point with no figures has no flows to count, and its reason says it all. */
+static void
+write_trouble(GString *out, const Table *table, double point, const char *shortfall)
+{
+    const char *reason = cell_text(table, POINT_REASON);
+    bool counts = shortfall != NULL && (*reason == '\0' || *table_text(table, POINT_FLOWS) != '\0');
+    g_autofree char *text =
+        g_strconcat(counts ? shortfall : "", counts && *reason != '\0' ? ". " : "", reason, NULL);
+
+    json_write_open(out, NULL, '[');
+    json_write_real(out, point);
+    json_write_text(out, cell_text(table, POINT_SEED));
+    json_write_text(out, cell_text(table, POINT_OUTCOME));
+    json_write_text(out, text);
+    json_write_close(out, ']');
+}
+
+static void
+write_shortfalls(GString *out, const unsigned *counts, size_t settings)
+{
+    json_write_table(out, "shortfalls", "setting,count");
+    for (size_t setting = 0; setting < settings; setting++) {
+        if (counts[setting] == 0)
+            continue;
+        json_write_open(out, NULL, '[');
+        json_write_int(out, (int64_t)setting);
+        json_write_int(out, counts[setting]);
+        json_write_close(out, ']');
+    }
+    json_write_table_end(out);
+}
+
+static bool
+write_troubles(GString *out, const char *folder, const json_t *manifest, GError **error)
+{
+    const char *const *columns =
+        WORDS("point", "seed", "outcome", "reason", "shortfall", "flows", "flows_finished");
+    g_autoptr(Table) table = open_table(folder, SWEEP_TABLE, columns, POINT_SHORTFALL, error);
+    size_t settings = MOST_MEANS / count_of(manifest, "metrics");
+    g_autofree unsigned *shortfalls = g_new0(unsigned, settings);
     unsigned count = 0;
 
     if (table == NULL)
@@ -142,19 +207,65 @@ write_troubles(GString *out, const char *folder, GError **error)
     json_write_table(out, "troubles", "point,seed,outcome,reason");
     while (!table_at_end(table)) {
         double point = 0;
-        if (!table_next_row(table, error) || !table_number(table, POINT, &point, error))
+        g_autofree char *shortfall = NULL;
+        if (!table_next_row(table, error) || !table_number(table, POINT_NUMBER, &point, error) ||
+            !read_shortfall(table, manifest, &shortfall, error))
             return false;
-        if (*table_text(table, REASON) == '\0' || count++ >= MOST_TROUBLES)
-            continue;
-        json_write_open(out, NULL, '[');
-        json_write_real(out, point);
-        for (unsigned column = SEED; column <= REASON; column++)
-            json_write_text(out, cell_text(table, column));
-        json_write_close(out, ']');
+
+        double setting = point / (double)count_of(manifest, "seeds");
+        if (shortfall != NULL && setting < (double)settings)
+            shortfalls[(size_t)setting]++;
+        if ((shortfall != NULL || *table_text(table, POINT_REASON) != '\0') &&
+            count++ < MOST_TROUBLES)
+            write_trouble(out, table, point, shortfall);
     }
     json_write_table_end(out);
     json_write_member(out, "troubleCount", int, count);
+    write_shortfalls(out, shortfalls, settings);
     return true;
+}
+
+static void
+write_orders(GString *out, const json_t *vary)
+{
+    json_write_open(out, "orders", '[');
+    for (size_t i = 0; i < json_array_size(vary); i++) {
+        const json_t *values = json_object_get(json_array_get(vary, i), "values");
+        g_autoptr(GPtrArray) texts = g_ptr_array_new();
+        for (size_t k = 0; k < json_array_size(values); k++) {
+            const char *text = json_string_value(json_array_get(values, k));
+            g_ptr_array_add(texts, (char *)(text != NULL ? text : ""));
+        }
+
+        g_autoptr(GArray) order = value_order(texts);
+        json_write_open(out, NULL, '[');
+        for (unsigned k = 0; k < order->len; k++)
+            json_write_int(out, g_array_index(order, unsigned, k));
+        json_write_close(out, ']');
+    }
+    json_write_close(out, ']');
+}
+
+static void
+write_samples(GString *out, const char *folder, const json_t *manifest)
+{
+    json_int_t stated = json_integer_value(json_object_get(manifest, "points"));
+    size_t points = (size_t)CLAMP(stated, 0, GRID_MOST_POINTS);
+    size_t seeds = count_of(manifest, "seeds");
+
+    json_write_open(out, "samples", '[');
+    for (unsigned point = 0; point < points; point++) {
+        g_autoptr(json_t) flows = record_has_distributions(point, points / seeds, seeds)
+                                      ? record_read_distributions(folder, point)
+                                      : NULL;
+        if (flows == NULL)
+            continue;
+        json_write_open(out, NULL, '{');
+        json_write_member(out, "point", int, point);
+        json_write_member(out, "flows", json, flows);
+        json_write_close(out, '}');
+    }
+    json_write_close(out, ']');
 }
 
 /* Only a scenario with expectations that span runs has this file. */
@@ -173,7 +284,8 @@ write_verdicts(GString *out, const char *folder, const json_t *manifest, GError 
     g_autoptr(Table) table = NULL;
 
     if (page_source_exists(folder, SWEEP_VERDICTS)) {
-        table = open_table(folder, SWEEP_VERDICTS, (const char *const *)columns->pdata, error);
+        table = open_table(folder, SWEEP_VERDICTS, (const char *const *)columns->pdata, UINT_MAX,
+                           error);
         if (table == NULL)
             return false;
     }
@@ -213,7 +325,10 @@ page_of_sweep(const char *folder, GError **error)
         json_write_member(out, *key, json, json_object_get(manifest, *key));
     json_write_member(out, "seedCount", int,
                       (int64_t)json_array_size(json_object_get(manifest, "seeds")));
-    return write_means(out, folder, manifest, error) && write_troubles(out, folder, error) &&
+    write_orders(out, json_object_get(manifest, "vary"));
+    write_samples(out, folder, manifest);
+    return write_means(out, folder, manifest, error) &&
+                   write_troubles(out, folder, manifest, error) &&
                    write_verdicts(out, folder, manifest, error)
                ? page_finish(g_steal_pointer(&out))
                : NULL;
@@ -228,4 +343,25 @@ report_write_sweep(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
     g_autofree char *page = page_of_sweep(folder, error);
     return page != NULL && single_file_write(path, page, FILE_PAGE, error);
+}
+
+static void
+write_text(Output *output, const void *text)
+{
+    output_printf(output, "%s", (const char *)text);
+}
+
+bool
+report_begin_sweep(const char *folder, GError **error)
+{
+    static const char notice[] =
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+        "<title>hicain-sim report</title>\n<h1>This sweep has not finished</h1>\n"
+        "<p>Its page will be here once every point has been run. If it was interrupted, the same "
+        "command resumes it.</p>\n</html>\n";
+    g_autofree char *path = g_build_filename(folder, REPORT_FILE, NULL);
+    g_autofree char *page = single_file_seal(g_strdup(notice), FILE_PAGE);
+
+    return !report_pages_are_on() || page_source_exists(folder, REPORT_FILE) ||
+           store_file(path, write_text, page, STORE_IF_ABSENT, error);
 }

@@ -61,6 +61,17 @@ sweep_results_interval(const SweepResults *results, unsigned setting, unsigned c
     return interval_of(sample, seeds);
 }
 
+unsigned
+sweep_results_shortfalls(const SweepResults *results, unsigned setting)
+{
+    unsigned seeds = results->sweep->grid->study->seed_count;
+    unsigned count = 0;
+
+    for (unsigned point = setting * seeds; point < (setting + 1) * seeds; point++)
+        count += ((const Record *)results->records->pdata[point])->shortfall != NULL;
+    return count;
+}
+
 static bool
 have_same_figures(const Record *a, const Record *b, unsigned count)
 {

@@ -21,6 +21,9 @@ Grade sweep_results_worst(const SweepResults *results);
 /* Over the seeds of a setting. */
 Interval sweep_results_interval(const SweepResults *results, unsigned setting, unsigned column);
 
+/* How many of a setting's seeds did not do all their work. */
+unsigned sweep_results_shortfalls(const SweepResults *results, unsigned setting);
+
 /* Whether its values all gave the same figures, whatever the other keys and the seed. */
 bool sweep_results_axis_is_idle(const SweepResults *results, const Axis *axis);
 

@@ -48,6 +48,27 @@ def test_a_stored_folder_has_a_report(hicain, name):
     assert "69637.6" in json.dumps(data_of(hicain.folder / name / "report.html"))
 
 
+@needs_pages
+def test_a_stored_variant_learns_its_name_from_its_study(hicain):
+    for folder in ("study", "study/marked"):
+        assert hicain("report", folder).status == 0
+    data = data_of(hicain.folder / "study/marked/report.html")
+    assert (data["part"]["title"], data["linked"]) == ("variant marked", True)
+
+
+@needs_pages
+@pytest.mark.parametrize(("size", "marked"), [("400KB", [[1, 1]]), ("unlimited", [])])
+def test_a_stored_point_that_ran_out_of_time_is_marked(hicain, size, marked):
+    for name, old, new in [
+        ("sweep.csv", "3,none,,2,completed,0,69637.600,2,2", "3,none,,2,time_limit,0,69637.600,2,1"),
+        ("sweep.json", "400KB", size),
+    ]:
+        path = hicain.folder / "sweep" / name
+        path.write_text(path.read_text().replace(old, new))
+    assert hicain("report", "sweep").status == 0
+    assert data_of(hicain.folder / "sweep/report.html")["shortfalls"]["rows"] == marked
+
+
 @pytest.mark.parametrize("name", ["run", "study"])
 def test_a_new_run_takes_the_place_of_a_stored_one(hicain, name):
     run = hicain.run(hicain.folder / "pair.yaml", out=name)

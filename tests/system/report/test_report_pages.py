@@ -34,6 +34,51 @@ def test_a_moved_folder_gives_the_same_page_again(hicain, scenario):
     assert run.files() == written
 
 
+def heading_of(page):
+    data = data_of(page)
+    return data["part"] and data["part"]["title"], data["linked"]
+
+
+@needs_pages
+def test_a_variant_names_itself_and_links_back_only_while_the_study_is_there(hicain):
+    out = hicain.run(STUDY, out="out").folder
+    title = "variant slow, seed 2"
+    assert heading_of(out / "slow/seed-2/report.html") == (title, True)
+    assert hicain("report", "out/slow/seed-2", "-o", "apart.html").status == 0
+    assert heading_of(hicain.folder / "apart.html") == (title, False)
+
+    (out / "slow").rename(hicain.folder / "slow")
+    assert hicain("report", "slow/seed-2").status == 0
+    assert heading_of(hicain.folder / "slow/seed-2/report.html") == (title, False)
+    (out / "report.html").unlink()
+    assert hicain("report", "out/fast/seed-1/").status == 0
+    assert heading_of(out / "fast/seed-1/report.html") == ("variant fast, seed 1", False)
+    assert heading_of(hicain.run(INCAST, out="out/own").folder / "report.html") == (None, False)
+
+
+@needs_pages
+def test_a_kept_point_has_a_page_to_go_back_to_before_the_sweep_ends(hicain):
+    arguments = ["sweep", hicain.write(STUDY), "--vary=host.mtu=512,256", "--keep", "-o", "out"]
+    point, whole = hicain.folder / "out/runs/6/report.html", hicain.folder / "out/report.html"
+    assert hicain(*arguments, "--shard", "6/8").status == 0
+    assert heading_of(point) == ("point 6, host.mtu=256, variant slow, seed 1", True)
+    assert "This sweep has not finished" in whole.read_text()
+
+    assert hicain(*arguments).status == 0
+    assert data_of(whole)["kind"] == "sweep"
+    written = point.read_bytes()
+    assert hicain("report", point.parent).status == 0
+    assert point.read_bytes() == written
+
+
+@needs_pages
+def test_every_variant_brings_curves_however_many_seeds_come_before_it(hicain):
+    run = hicain.run(STUDY, *sets("seeds=1..65", "traffic.0.size=1KB"))
+    runs = data_of(run.folder / "report.html")["runs"]
+    assert [len(each["overview"]["curves"]["rows"]) for each in runs] == [1] * 130
+    assert runs[65]["overview"]["overTime"]["rows"] != []
+
+
 @needs_pages
 def test_a_sweep_has_its_means_in_a_page_that_can_be_remade(hicain):
     arguments = ["--vary", "link.rate=10Gbps,100Gbps", "--seeds", "1..2", "-o", "out"]

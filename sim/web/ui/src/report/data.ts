@@ -68,6 +68,17 @@ export interface Job {
   busRate: number;
 }
 
+/** report-part.json: which of a study's or a sweep's runs this is. */
+export interface Part {
+  whole: "study" | "sweep";
+  /** Such as "variant slow, seed 2". */
+  title: string;
+  /** Of a sweep's point: the values of the varied keys, and the variant. */
+  setting?: string;
+  /** The way from the folder of the whole. */
+  folder: string;
+}
+
 /** report-overview.json. It covers the whole run, whatever the detail leaves out. */
 export interface Overview {
   summary: Summary;
@@ -241,16 +252,29 @@ export interface Detail {
   subnet: Subnet | null;
 }
 
+export interface RunData {
+  overview: Overview;
+  detail: Detail;
+  part: Part | null;
+  /** Whether the page of the whole was there to link to. */
+  linked: boolean;
+}
+
+export type Distributions = Pick<Overview, "curves" | "bySize">;
+
 export interface ComparedRun {
   label: string;
   variant: string | null;
+  part: Part | null;
+  /** What it left undone, if anything. */
+  shortfall: string | null;
   overview: Overview;
 }
 
 export interface Comparison {
   /** Whether each label is also the way to that run's folder. */
   linked: boolean;
-  /** The runs beyond this many have no curves, findings or settings. */
+  /** The runs beyond this many have no findings or settings. */
   fullRuns: number;
   studies: { label: string; name: string; expectations: Expectation[] }[];
   runs: ComparedRun[];
@@ -269,6 +293,8 @@ export interface Sweep {
   name: string;
   program_version: string;
   vary: { key: string; values: string[] }[];
+  /** For each of those, the indices of its values from the least to the greatest. */
+  orders: number[][];
   variants: string[];
   points: number;
   seedCount: number;
@@ -277,11 +303,13 @@ export interface Sweep {
   means: Table<Mean>;
   troubles: Table<{ point: number; seed: string; outcome: string; reason: string }>;
   troubleCount: number;
+  /** The settings of which some points did not do all their work. */
+  shortfalls: Table<{ setting: number; count: number }>;
+  /** Of the first points of the first settings. `outOf` counts unfinished flows too, if any. */
+  samples: { point: number; flows: Distributions & { outOf: number | null } }[];
   /** Those that span runs, with the value of each varied key. */
   expectations: Table<Expectation & { values: string[] }>;
 }
 
 export type PageData =
-  | { kind: "run"; overview: Overview; detail: Detail }
-  | ({ kind: "comparison" } & Comparison)
-  | ({ kind: "sweep" } & Sweep);
+  ({ kind: "run" } & RunData) | ({ kind: "comparison" } & Comparison) | ({ kind: "sweep" } & Sweep);

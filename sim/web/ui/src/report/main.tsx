@@ -17,7 +17,7 @@ function Report(): ReactElement {
   const [data] = useState(readData);
   switch (data.kind) {
     case "run":
-      return <RunPage overview={data.overview} detail={data.detail} />;
+      return <RunPage {...data} />;
     case "comparison":
       return <ComparisonPage comparison={data} />;
     case "sweep":

@@ -10,6 +10,8 @@ export interface Column<Row> {
   /** Makes it a column of numbers. */
   unit?: Unit;
   cell?: (row: Row) => ReactNode;
+  /** What it is sorted by instead. Rows with null come last, whichever way it is sorted. */
+  rank?: (row: Row) => number | null;
 }
 
 interface Props<Row> {
@@ -46,8 +48,10 @@ function search<Row>(rows: Row[], columns: Column<Row>[], query: string, exact: 
 
 function arrange<Row>(rows: Row[], columns: Column<Row>[], order?: Order): Row[] {
   if (order === undefined) return rows;
-  const { value } = columns[order.column];
-  return [...rows].sort((a, b) => compare(value(a), value(b)) * (order.falling ? -1 : 1));
+  const { rank, value } = columns[order.column];
+  const [key, sign] = [rank ?? value, order.falling ? -1 : 1];
+  const isLast = (row: Row): number => Number(rank?.(row) === null);
+  return [...rows].sort((a, b) => isLast(a) - isLast(b) || compare(key(a), key(b)) * sign);
 }
 
 function content<Row>({ cell, value, unit }: Column<Row>, row: Row): ReactNode {

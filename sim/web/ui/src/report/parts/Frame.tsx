@@ -8,11 +8,20 @@ interface PageProps {
   title: string;
   badges?: ReactNode;
   subtitle: string;
+  /** Stands above the title. */
+  back?: ReactNode;
   version: string;
   children: ReactNode;
 }
 
-export function Page({ title, badges, subtitle, version, children }: PageProps): ReactElement {
+export function Page({
+  title,
+  badges,
+  subtitle,
+  back,
+  version,
+  children,
+}: PageProps): ReactElement {
   useEffect(() => {
     document.title = `${title} – hicain-sim`;
   }, [title]);
@@ -20,6 +29,7 @@ export function Page({ title, badges, subtitle, version, children }: PageProps):
     <div className="page">
       <header>
         <div>
+          {back}
           <div className="title">
             <h1>{title}</h1>
             {badges}

@@ -2,7 +2,8 @@
 import { type ReactElement, useMemo, useRef, useState } from "react";
 import type { Range } from "../../shared/chart/figure";
 import { format, plural } from "../../shared/format";
-import type { Detail, Episode, Flow, Overview, RareEvent } from "../data";
+import { BackLink } from "../compare/BackLink";
+import type { Episode, Flow, RareEvent, RunData } from "../data";
 import { Topology } from "../map/Topology";
 import { ExpectationsBadge, OutcomeBadge, Page } from "../parts/Frame";
 import { Flows } from "./Flows";
@@ -99,18 +100,13 @@ function Explorer({ run }: { run: Run }): ReactElement {
   );
 }
 
-export function RunPage({
-  overview,
-  detail,
-}: {
-  overview: Overview;
-  detail: Detail;
-}): ReactElement {
+export function RunPage({ overview, detail, part, linked }: RunData): ReactElement {
   const run = useMemo(() => runOf(overview, detail), [overview, detail]);
   const { name, outcome, expectations, program_version } = overview.summary;
   return (
     <Page
-      title={name}
+      title={part ? `${name}: ${part.title}` : name}
+      back={part && linked && <BackLink part={part} />}
       badges={
         <>
           <OutcomeBadge outcome={outcome} />

@@ -10,7 +10,7 @@ import { format } from "../format";
 import { onPaper, usePalette } from "../theme";
 import {
   colourOf,
-  crossLabelOf,
+  crossLabelsOf,
   type Figure,
   laidOut,
   type Range,
@@ -116,7 +116,11 @@ function Legend({ figure, at, hidden, onHide }: LegendProps): ReactElement {
           {markLabel(figure.y, mark)}
         </span>
       ))}
-      {crossLabelOf(figure) !== undefined && <span>✕ {crossLabelOf(figure)}</span>}
+      {crossLabelsOf(figure).map(({ label, upright }) => (
+        <span key={label}>
+          {upright ? "⋮" : "✕"} {label}
+        </span>
+      ))}
     </div>
   );
 }

@@ -22,7 +22,7 @@ export interface Line {
   level?: boolean;
   /** The ends of an error bar at each point. It is cut off at 0. */
   bars?: (Range | null)[];
-  /** Points that are not to be trusted, and no part of the line. With no y they lie at the top. */
+  /** Points that are not to be trusted, and no part of the line. With no y, a dotted upright. */
   crosses?: { x: number; y: number | null }[];
   /** What the legend gives at a position, if that is not read off the points. */
   read?: (x: number) => number | null;
@@ -132,9 +132,16 @@ export function wholeRange({ x, lines }: Figure): Range {
 /** Half the width of a cross, in pixels. */
 export const CROSS_SIZE = 4;
 
-/** The label of the figure's crosses, if it has any. */
-export function crossLabelOf({ lines, crossLabel }: Figure): string | undefined {
-  return lines.some((line) => line.crosses?.length) ? crossLabel : undefined;
+/** What the legend says of the figure's crosses and uprights, for each kind that it has. */
+export function crossLabelsOf({
+  lines,
+  crossLabel = "",
+}: Figure): { label: string; upright: boolean }[] {
+  const kinds = new Set(lines.flatMap((line) => line.crosses?.map(({ y }) => y === null) ?? []));
+  return [...kinds].map((upright) => ({
+    label: upright ? `${crossLabel}; no value drawn` : crossLabel,
+    upright,
+  }));
 }
 
 /** A mark far above the lines would flatten them, and is then only in the legend. */
@@ -152,6 +159,5 @@ export function yRangeOf({ y, lines, marks = [] }: Figure, shown: Range): Range 
     ...lines.filter((line) => line.level).flatMap((line) => extent(valuesOf(line))),
   ];
   const top = Math.max(max, ...levels.filter((value) => max <= 0 || value <= max * MARK_REACH));
-  const room = lines.some((line) => line.crosses?.length) ? 1.2 : 1.08;
-  return y.log ? [min / 1.1, top * 1.2] : [Math.min(min, 0), top > 0 ? top * room : 1];
+  return y.log ? [min / 1.1, top * 1.2] : [Math.min(min, 0), top > 0 ? top * 1.08 : 1];
 }

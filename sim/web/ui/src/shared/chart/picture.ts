@@ -1,7 +1,7 @@
 // A figure as a file for a paper: SVG drawn from the data, or a PNG of that.
 import type { Palette } from "../theme";
 import { colourOf, type Figure, type Line, type Range } from "./figure";
-import { CROSS_SIZE, crossLabelOf, visibleIndices, yRangeOf } from "./figure";
+import { CROSS_SIZE, crossLabelsOf, visibleIndices, yRangeOf } from "./figure";
 import { axisTitle, LETTER_WIDTH, markLabel, tickLabels, ticksOf } from "./labels";
 import { fillOpacity, outlineOf } from "./plot";
 
@@ -31,6 +31,14 @@ function text(content: string, attributes: Attributes, room = Infinity): SVGElem
   return element("text", { ...attributes, ...size }, content.replace(/\p{Cc}/gu, " "));
 }
 
+function upright(x: number, top: number, bottom: number, colour: string): SVGElement {
+  return element("path", {
+    d: `M${x} ${top}V${bottom}`,
+    stroke: colour,
+    "stroke-dasharray": "2 4",
+  });
+}
+
 function cross(x: number, y: number, colour: string): SVGElement {
   const [half, whole] = [CROSS_SIZE, 2 * CROSS_SIZE];
   return stroke(
@@ -57,7 +65,9 @@ function drawLine(
   [colour, outline]: string[],
 ): SVGElement[] {
   const shapes = (line.crosses ?? []).map((at) =>
-    cross(x(at.x), at.y === null ? PLOT.top + 2 * CROSS_SIZE : y(at.y), colour),
+    at.y === null
+      ? upright(x(at.x), PLOT.top, PLOT.bottom, colour)
+      : cross(x(at.x), y(at.y), colour),
   );
   const runs: number[][][] = [[]];
   for (const i of indices) {
@@ -132,15 +142,16 @@ function legendOf(figure: Figure, palette: Palette): LegendEntry[] {
     sample: (x, y) =>
       element("g", { "stroke-width": 2 }, stroke(`M${x} ${y}h16`, palette(colour), dashed)),
   });
-  const label = crossLabelOf(figure);
+  const ink = palette("text");
   return [
     ...(figure.lanes ? [] : figure.lines).map((line, i) =>
       entry(line.label, colourOf(line, i), line.dashed),
     ),
     ...(figure.marks ?? []).map((mark) => entry(markLabel(figure.y, mark), mark.colour, true)),
-    ...(label === undefined
-      ? []
-      : [{ label, sample: (x: number, y: number) => cross(x + 8, y, palette("text")) }]),
+    ...crossLabelsOf(figure).map((kind): LegendEntry => ({
+      label: kind.label,
+      sample: (x, y) => (kind.upright ? upright(x + 8, y - 7, y + 7, ink) : cross(x + 8, y, ink)),
+    })),
   ];
 }
 

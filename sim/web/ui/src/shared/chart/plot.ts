@@ -101,9 +101,12 @@ function drawMarksAndBars(plot: uPlot, figure: Figure, palette: Palette): void {
     const size = CROSS_SIZE * pixel;
     for (const cross of plot.series[index + 1]?.show === true ? (line.crosses ?? []) : []) {
       const x = plot.valToPos(cross.x, "x", true);
-      const y = cross.y === null ? bbox.top + 2 * size : plot.valToPos(cross.y, "y", true);
-      for (const rise of [size, -size])
-        stroke(colourOf(line, index), [], [x - size, y - rise], [x + size, y + rise]);
+      const y = cross.y === null ? null : plot.valToPos(cross.y, "y", true);
+      const colour = colourOf(line, index);
+      if (y === null) stroke(colour, [2, 4], [x, bbox.top], [x, bbox.top + bbox.height]);
+      else
+        for (const rise of [size, -size])
+          stroke(colour, [], [x - size, y - rise], [x + size, y + rise]);
     }
   });
   ctx.restore();

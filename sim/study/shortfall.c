@@ -1,0 +1,44 @@
+#include "sim/study/shortfall.h"
+
+static bool
+is_orderly(const char *outcome)
+{
+    return g_str_equal(outcome, outcome_names[OUTCOME_COMPLETED]) ||
+           g_str_equal(outcome, outcome_names[OUTCOME_TIME_LIMIT]);
+}
+
+/* `endless` counts the unfinished flows that have no size. */
+static char *
+describe(const char *outcome, unsigned flows, unsigned finished, unsigned endless)
+{
+    unsigned excused = is_orderly(outcome) ? endless : 0;
+    bool hit_limit = g_str_equal(outcome, outcome_names[OUTCOME_TIME_LIMIT]);
+
+    if (finished + excused >= flows)
+        return is_orderly(outcome) ? NULL : g_strdup_printf("its outcome is %s", outcome);
+    return g_strdup_printf("%u of %u flows did not finish%s", flows - excused - finished,
+                           flows - excused, hit_limit ? " within the duration" : "");
+}
+
+char *
+shortfall_of(const Results *results)
+{
+    g_auto(FlowCursor) cursor = flow_cursor(results->flows);
+    unsigned flows = flow_count(results->scenario);
+    unsigned finished = flow_rows_totals(results->flows).by_status[FLOW_FINISHED];
+    unsigned endless = 0;
+
+    for (const FlowRow *row; finished < flows && (row = flow_cursor_next(&cursor)) != NULL;)
+        endless += row->status != FLOW_FINISHED && row->plan.bytes == UNLIMITED_BYTES;
+    return describe(outcome_names[results->outcome], flows, finished, endless);
+}
+
+char *
+shortfall_of_totals(const char *outcome, unsigned flows, unsigned finished, const char *scenario)
+{
+    bool has_endless = finished < flows &&
+                       g_regex_match_simple("\\bsize['\"]?: *['\"]?(unlimited|off|none|never)\\b",
+                                            scenario, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+
+    return describe(outcome, flows, finished, has_endless ? flows - finished : 0);
+}
