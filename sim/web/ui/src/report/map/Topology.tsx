@@ -230,6 +230,7 @@ export function Topology(props: Props): ReactElement {
             <Halo drawing={drawing} kind="tree" ports={episode?.ports ?? []} />
             <Halo drawing={drawing} kind="path" ports={path} />
             <Traffic drawing={drawing} time={time} />
+            {drawing.thickness < 2 && <Traffic drawing={drawing} time={time} only={port} />}
             {hasHandles && <Handles {...drawing} />}
             <Nodes {...drawing} />
           </svg>

@@ -116,9 +116,9 @@ interface Stroke {
 
 const STACKING = ["load", "down", "pause", "arrow", "queue"];
 
-function strokesAt({ run, halves, thickness }: Drawing, time: number): Stroke[] {
+function strokesAt({ run, halves, thickness }: Drawing, ports: Port[], time: number): Stroke[] {
   const strokes = new Map<string, Stroke>();
-  for (const port of run.ports) {
+  for (const port of ports) {
     const half = halves[port.id];
     const add = (kind: Stroke["kind"], shade: number, data: string): void => {
       const key = `${kind} ${shade} ${half.inRack}`;
@@ -147,17 +147,22 @@ function strokesAt({ run, halves, thickness }: Drawing, time: number): Stroke[] 
 export const Traffic = memo(function Traffic(props: {
   drawing: Drawing;
   time: number;
+  /** Draws this port alone, and thick enough to be read among thousands. */
+  only?: Port;
 }): ReactElement {
+  const { drawing, time, only } = props;
   return (
-    <g className="traffic">
-      {strokesAt(props.drawing, props.time).map(({ kind, shade, inRack, data }) => (
-        <path
-          key={`${kind} ${shade} ${inRack}`}
-          className={inRack ? `${kind} cell` : kind}
-          style={{ "--shade": shade } as object}
-          d={data.join("")}
-        />
-      ))}
+    <g className={only ? "traffic only" : "traffic"}>
+      {strokesAt(drawing, only ? [only] : drawing.run.ports, time).map(
+        ({ kind, shade, inRack, data }) => (
+          <path
+            key={`${kind} ${shade} ${inRack}`}
+            className={inRack ? `${kind} cell` : kind}
+            style={{ "--shade": shade } as object}
+            d={data.join("")}
+          />
+        ),
+      )}
     </g>
   );
 });
