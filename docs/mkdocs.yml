@@ -27,6 +27,7 @@ nav:
       - docs/scenarios.md
       - docs/reference.md
       - docs/results.md
+      - docs/findings.md
       - docs/report.md
       - docs/sweeps.md
       - docs/ci.md

@@ -37,15 +37,18 @@ check_trial(const Trial *trial)
     const Network *network = trial->run->network;
     g_autoptr(GPtrArray) faults = findings_new();
     g_autoptr(GPtrArray) notes = findings_new();
+    g_autoptr(GPtrArray) warnings = findings_new();
     const char *variant = trial->point->variant;
 
     results_collect_nodes(trial->results, GRAPH_NONE);
     find_buffer_faults(trial->results, faults);
     find_buffer_cycles(network, faults);
+    find_warnings(trial->results, warnings);
     find_oversubscription(network, notes);
     if (network->subnet != NULL) {
         find_credit_loop(network, faults);
         find_subnets(trial->results, faults);
+        find_unmanaged_servers(trial->results, notes);
     } else {
         find_unsupported_rules(trial->results, notes);
         find_refused_updates(network->scenario, faults);
@@ -55,6 +58,9 @@ check_trial(const Trial *trial)
     printf("%s%s%s: %u fault%s\n", trial->study->name, variant != NULL ? " " : "",
            variant != NULL ? variant : "", faults->len, notes_plural(faults->len));
     console_findings(faults);
+    if (warnings->len > 0)
+        puts("Warnings:");
+    console_findings(warnings);
     findings_add_notes(notes, network->scenario->notes);
     if (notes->len > 0)
         puts("Worth knowing:");
@@ -70,7 +76,8 @@ cmd_check(char ***arguments, GError **error)
     const Usage usage = {"FILE",
                          "Checks headroom, thresholds, both ends of each link, the routes and each "
                          "flow's\nmarking along its "
-                         "path, without a run.\nExits with 1 if it finds a fault.",
+                         "path, without a run.\nIt also warns of what will slow traffic "
+                         "down.\nExits with 1 if it finds a fault.",
                          1, 1};
     g_autoptr(Study) study =
         cmd_parse(arguments, &usage, options, error)

@@ -1,7 +1,7 @@
 #include "sim/cmd/console.h"
 
 #include "sim/cmd/cmd.h"
-#include "sim/diagnose/finding.h"
+#include "sim/diagnose/findings.h"
 #include "sim/report/report.h"
 #include "sim/study/folder/folder.h"
 
@@ -66,6 +66,20 @@ count_of(const json_t *summary, const char *key)
     return json_integer_value(json_object_get(summary, key));
 }
 
+static void
+print_fabric(const Results *results, const json_t *summary)
+{
+    printf("  fabric    %lld drops, ", count_of(summary, "drops"));
+    if (results->subnet == NULL)
+        printf("%lld pauses, %lld ECN marks, ", count_of(summary, "pfc_pause_sent"),
+               count_of(summary, "ecn_marked"));
+    printf("%lld retransmits\n", count_of(summary, "retransmits"));
+    if (results->subnet != NULL && results->subnet->has_manager) {
+        g_autofree char *label = bring_up_label(results->subnet);
+        printf("  subnet    %s\n", label);
+    }
+}
+
 void
 console_summary(const Trial *trial, const json_t *summary)
 {
@@ -78,9 +92,7 @@ console_summary(const Trial *trial, const json_t *summary)
     print_flows(results);
     for (uint32_t i = 0; i < MIN(results->scenario->jobs.count, MOST_JOBS); i++)
         print_job(results, i);
-    printf("  fabric    %lld drops, %lld pauses, %lld ECN marks, %lld retransmits\n",
-           count_of(summary, "drops"), count_of(summary, "pfc_pause_sent"),
-           count_of(summary, "ecn_marked"), count_of(summary, "retransmits"));
+    print_fabric(results, summary);
     if (trial->findings->len > 0)
         puts("Findings:");
     console_findings(trial->findings);

@@ -12,6 +12,21 @@ lone_pause_level(const NodeRow *sw, const PortConfig *config)
     return config->buffer.reserve + (int64_t)((double)sw->pool_bytes * alpha / (1 + alpha));
 }
 
+FullestIngress
+fullest_ingress(const Results *results)
+{
+    FullestIngress fullest = {{GRAPH_NONE}};
+
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);) {
+        FOR_EACH_PRIORITY (priority, results_port(results, port)->config->lossless) {
+            uint32_t held = results_queue(results, port, priority)->peak_held_bytes;
+            if (results_is_switch(results, port.node) && held > fullest.peak_bytes)
+                fullest = (FullestIngress){port, priority, held};
+        }
+    }
+    return fullest;
+}
+
 /* Called for each cabled port of each switch. Returns a new sentence if it has the fault, or NULL.
  */
 typedef char *Check(const Results *results, const NodeRow *sw, PortId id);
@@ -93,6 +108,9 @@ check_both_ends(const Results *results, const NodeRow *sw G_GNUC_UNUSED, PortId 
     unsigned there = results_port(results, peer)->config->lossless;
     bool only_here = (here & ~there) != 0;
 
+    /* A switch's uplink has no settings of its own until another switch is on it. */
+    if (results->scenario->live.is_uplink != NULL && results->scenario->live.is_uplink[peer.node])
+        return NULL;
     if (!only_here && (here == there || results_is_switch(results, peer.node)))
         return NULL;
     return g_strdup_printf(
@@ -147,5 +165,7 @@ find_buffer_faults(const Results *results, GPtrArray *findings)
         else
             finding_at_port(finding, results->scenario, place);
         finding_count(finding, "places", count);
+        finding->overruns_headroom = checks[i] == check_headroom || checks[i] == check_both_ends ||
+                                     checks[i] == check_refresh;
     }
 }

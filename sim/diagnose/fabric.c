@@ -2,6 +2,7 @@
  * has just been built. */
 #include "sim/diagnose/findings.h"
 
+#include "sim/diagnose/peers.h"
 #include "sim/network/subnet.h"
 #include "topo/routing/cycle.h"
 
@@ -144,35 +145,10 @@ find_buffer_cycles(const Network *network, GPtrArray *findings)
     }
 }
 
-/* Hops from the nearest host, by node. */
-static uint32_t *
-find_tiers(const Network *network)
-{
-    const Graph *graph = network->scenario->graph;
-    uint32_t *tiers = g_new(uint32_t, graph->node_count);
-    g_autofree uint32_t *queue = g_new(uint32_t, graph->node_count);
-    uint32_t found = 0;
-
-    for (uint32_t id = 0; id < graph->node_count; id++) {
-        tiers[id] = graph->nodes[id].kind == NODE_HOST ? 0 : GRAPH_NONE;
-        if (tiers[id] == 0)
-            queue[found++] = id;
-    }
-    for (uint32_t turn = 0; turn < found; turn++) {
-        for (PortId port = {queue[turn], 0}; port.port < graph->nodes[port.node].port_count;
-             port.port++) {
-            uint32_t peer = graph_peer(graph, port).node;
-            if (peer != GRAPH_NONE && tiers[peer] == GRAPH_NONE)
-                tiers[queue[found++] = peer] = tiers[port.node] + 1;
-        }
-    }
-    return tiers;
-}
-
 void
 find_oversubscription(const Network *network, GPtrArray *findings)
 {
-    g_autofree uint32_t *tiers = find_tiers(network);
+    g_autofree uint32_t *tiers = peers_find_tiers(network->scenario->graph);
     double worst[2] = {1, 1};
     uint32_t worst_switch = GRAPH_NONE;
     unsigned count = 0;

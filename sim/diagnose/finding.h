@@ -20,6 +20,19 @@ typedef enum {
 /* Each kind's constant, its name, and its usual gravity. */
 #define FOR_EACH_FINDING_KIND(X)                                                                   \
     X(DEADLOCK, deadlock, DEADLOCK)                                                                \
+    X(SLOW_LINK, slow_link, FAULT)                                                                 \
+    X(DEGRADED_LINK, degraded_link, FAULT)                                                         \
+    X(FLAPPING_LINK, flapping_link, FAULT)                                                         \
+    X(DEAD_LINK, dead_link, FAULT)                                                                 \
+    X(SWITCH_DOWN, switch_down, FAULT)                                                             \
+    X(LOSSY_LINK, lossy_link, FAULT)                                                               \
+    X(SLOW_RECEIVER, slow_receiver, FAULT)                                                         \
+    X(REORDERING, reordering, FAULT)                                                               \
+    X(CREDIT_LIMIT, credit_limit, FAULT)                                                           \
+    X(WINDOW_LIMIT, window_limit, FAULT)                                                           \
+    X(PATH_COLLISION, path_collision, LOAD)                                                        \
+    X(SATURATED_PORT, saturated_port, LOAD)                                                        \
+    X(IDLE_BOTTLENECK, idle_bottleneck, LOAD)                                                      \
     X(STALL, stall, UNFINISHED)                                                                    \
     X(UNFINISHED_FLOW, unfinished_flow, UNFINISHED)                                                \
     X(WATCHDOG, watchdog, SYMPTOM)                                                                 \
@@ -57,6 +70,7 @@ typedef struct {
     json_t *place;
     json_t *evidence;
     Cost cost;
+    bool overruns_headroom; /* it is of a setting that lets a lossless priority drop */
 } Finding;
 
 GPtrArray *findings_new(void);

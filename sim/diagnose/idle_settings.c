@@ -221,6 +221,42 @@ find_too_late(const Results *results, GPtrArray *findings)
                      notes_plural(scripts_unused));
 }
 
+/* Only of an algorithm that was chosen: that the default had nothing to do is no news. */
+static void
+find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
+{
+    bool used = false;
+    bool slowed = false;
+    bool capable = false;
+    bool windowed = false;
+
+    for (uint32_t i = 0; i < qp_count(results->scenario); i++) {
+        QpRow qp = qp_row(results->flows, i);
+        if (!qp.started || qp.connection->profile->cc->ops != ops)
+            continue;
+        used = true;
+        slowed = slowed || qp.was_slowed;
+        windowed = windowed || qp.has_cc_window;
+        capable = capable || (qp.connection->profile->tos & ECN_MASK) != ECN_NOT_ECT;
+    }
+    if (!used || (ops->on_ack == NULL && ops->on_cnp == NULL))
+        return;
+
+    bool marked = results_counter(results, COUNTER_ECN_MARKED) > 0;
+    if (!slowed)
+        findings_add(findings, FINDING_NO_EFFECT, "Congestion control %s %s: %sno rate was cut%s.",
+                     ops->name, windowed ? "did no more than keep its window" : "had no effect",
+                     marked ? "" : "nothing was marked and ",
+                     ops->uses_marks && !capable ? "; the flows' ToS is not ECN-capable" : "");
+    else if (!marked &&
+             results_peak_queue_bytes(results) <= 2 * results->scenario->largest_frame_bytes)
+        findings_add(
+            findings, FINDING_NO_EFFECT,
+            "Congestion control %s met no queue: nothing was marked and no rate was cut for "
+            "congestion. It held its flows below line rate to meet its own target.",
+            ops->name);
+}
+
 void
 find_idle_settings(const Results *results, GPtrArray *findings)
 {
@@ -231,6 +267,9 @@ find_idle_settings(const Results *results, GPtrArray *findings)
 
     document->root = doc_parse(document, source, NULL, NULL);
     g_autoptr(Scenario) plain = scenario_load(g_steal_pointer(&document), NULL, NULL);
+    for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
+        if (*ops != plain->hosts[0]->profile.cc->ops)
+            find_idle_control(results, *ops, findings);
     observe(results, plain->usual_port, holds);
     for (size_t i = 0; i < G_N_ELEMENTS(rules);) {
         /* Neighbouring rules with one reason share a sentence. */

@@ -1,5 +1,11 @@
 sim_libsim_a_SOURCES += \
+	%D%/activity.c \
+	%D%/activity.h \
 	%D%/buffers.c \
+	%D%/congestion.c \
+	%D%/delayed_flow.c \
+	%D%/diagnosis.c \
+	%D%/diagnosis.h \
 	%D%/fabric.c \
 	%D%/finding.c \
 	%D%/finding.h \
@@ -7,8 +13,22 @@ sim_libsim_a_SOURCES += \
 	%D%/findings.h \
 	%D%/idle_rules.c \
 	%D%/idle_settings.c \
+	%D%/labels.c \
+	%D%/labels.h \
+	%D%/losses.c \
 	%D%/markings.c \
+	%D%/narrow_links.c \
+	%D%/outages.c \
+	%D%/outages.h \
 	%D%/pause_roots.c \
+	%D%/peers.c \
+	%D%/peers.h \
+	%D%/port_load.c \
+	%D%/port_load.h \
+	%D%/round_trips.c \
+	%D%/round_trips.h \
 	%D%/subnets.c \
 	%D%/trouble.c \
-	%D%/updates.c
+	%D%/updates.c \
+	%D%/warnings.c \
+	%D%/windows.c

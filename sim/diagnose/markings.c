@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     char *before; /* the sentence, on either side of the flows' names */
     char *after;
+    TroubleKind kind;
     bool is_fault;
     GArray *connections;
 } Trouble;
@@ -70,7 +71,7 @@ meet(Walk *walk, TroubleKind kind, bool is_fault, const char *before, const char
     if (trouble == NULL) {
         trouble = g_new(Trouble, 1);
         va_start(arguments, format);
-        *trouble = (Trouble){g_strdup(before), g_strdup_vprintf(format, arguments), is_fault,
+        *trouble = (Trouble){g_strdup(before), g_strdup_vprintf(format, arguments), kind, is_fault,
                              g_array_new(FALSE, FALSE, sizeof(uint32_t))};
         va_end(arguments);
         g_hash_table_insert(walk->known, key, trouble);
@@ -301,5 +302,6 @@ find_markings(const Network *network, GPtrArray *faults, GPtrArray *notes)
         Finding *finding = findings_add(findings, FINDING_MARKING, "%s: %s%s", trouble->before,
                                         flows, trouble->after);
         finding_count(finding, "queue_pairs", trouble->connections->len);
+        finding->overruns_headroom = trouble->kind == UNPAUSABLE;
     }
 }

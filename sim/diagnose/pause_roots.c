@@ -1,12 +1,15 @@
-/* Findings about who paused whom, for the roots that mattered most. */
+/* Findings about who paused whom, or kept whom waiting for credit, for the roots that cost time. */
 #include "sim/diagnose/findings.h"
 
 #include "models/port/pause_root.h"
+#include "sim/diagnose/peers.h"
+
 #include "sim/results/episodes.h"
 #include "sim/results/flow_text.h"
 
 enum {
     MOST_ROOTS = 3,
+    LARGEST_REPLY_BYTES = 128,
     LEAST_PERCENT = 5, /* of the worst root's paused time */
 };
 
@@ -15,6 +18,7 @@ typedef struct {
     const Episode *episodes;
     unsigned count;
     SimTime paused;
+    Harm harm;
 } Root;
 
 static int
@@ -46,7 +50,22 @@ root_kind(const Results *results)
     return results->subnet != NULL ? FINDING_CREDIT_ROOT : FINDING_PAUSE_ROOT;
 }
 
-static void
+/* What filled a root that no connection's data crossed. */
+static const char *
+other_traffic(const Results *results, const Episode *episode)
+{
+    PortId port = episode_root(episode);
+    uint64_t frames = results_port_counter(results, port, COUNTER_TX_FRAMES);
+    uint64_t bytes = results_port_counter(results, port, COUNTER_TX_BYTES);
+
+    if (results->scenario->live.is_live != NULL)
+        return "frames from live hosts";
+    return frames > 0 && bytes <= frames * LARGEST_REPLY_BYTES
+               ? "ACKs and CNPs"
+               : "data that was flooded or had left its path";
+}
+
+static Finding *
 describe(const Results *results, const Root *root, GPtrArray *findings)
 {
     const Episode *first = root->episodes;
@@ -64,7 +83,7 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
     }
     bool credits = results->subnet != NULL;
     g_string_printf(text, "The root of %s %u was %s, ",
-                    credits ? "pauses for credit in lane" : "pauses in priority", first->priority,
+                    credits ? "waits for credit in lane" : "pauses in priority", first->priority,
                     name);
     if (first->root.inbound)
         g_string_append_printf(text, "which %s%s%s",
@@ -74,13 +93,13 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
                                culprits != NULL ? culprits : "");
     else
         g_string_append_printf(text, "congested by %s",
-                               culprits != NULL ? culprits : "ACKs and CNPs");
+                               culprits != NULL ? culprits : other_traffic(results, first));
     g_string_append_printf(text,
-                           ". The pauses spread %u hop%s and held %u port%s for %s in all, in %u "
+                           ". The %s spread %u hop%s and held %u port%s for %s in all, in %u "
                            "episode%s between %s and %s.",
-                           hops, notes_plural(hops), g_hash_table_size(ports),
-                           notes_plural(g_hash_table_size(ports)), ABOUT(UNIT_TIME, root->paused),
-                           root->count, notes_plural(root->count),
+                           credits ? "waits" : "pauses", hops, notes_plural(hops),
+                           g_hash_table_size(ports), notes_plural(g_hash_table_size(ports)),
+                           ABOUT(UNIT_TIME, root->paused), root->count, notes_plural(root->count),
                            units_round(UNIT_TIME, (double)first->first, 5).text,
                            units_round(UNIT_TIME, (double)first[root->count - 1].last, 5).text);
     if (victims != NULL)
@@ -93,31 +112,135 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
     finding_count(finding, "held_ports", g_hash_table_size(ports));
     finding_count(finding, "hops", hops);
     finding_count(finding, "episodes", root->count);
+    return finding;
+}
+
+/* On Ethernet, a port that pauses with no backlog and no slow receiver behind it is itself the
+ * fault. */
+static bool
+is_storm(const Diagnosis *diagnosis, const Root *root)
+{
+    const PauseRoot *origin = &root->episodes->root;
+
+    return origin->inbound && diagnosis->results->subnet == NULL &&
+           diagnosis->receive_rates[origin->node] == NULL;
+}
+
+/* The connection that it delayed most. One whose delay a fault elsewhere explains does not count,
+ * as a healthy port would be blamed for it. */
+static Harm
+harm_of(const Diagnosis *diagnosis, const Root *root)
+{
+    const Results *results = diagnosis->results;
+    bool storm = is_storm(diagnosis, root);
+    bool at_fault =
+        storm ||
+        diagnosis->blamed_links[link_of_port(results->graph, episode_root(root->episodes))];
+    Harm worst = {0};
+
+    for (const Episode *episode = root->episodes; episode < root->episodes + root->count;
+         episode++) {
+        for (uint32_t i = 0; i < episode->culprits.count + episode->victims.count; i++) {
+            uint32_t index = i < episode->culprits.count
+                                 ? episode->culprits.items[i]
+                                 : episode->victims.items[i - episode->culprits.count];
+            const Activity *activity = diagnosis_activity(diagnosis, index);
+            SimTime lost = activity_lost(activity);
+            if ((!activity_is_delayed(activity) && !storm) ||
+                (diagnosis->explained[index] && !at_fault) ||
+                (activity->job != NO_JOB && !diagnosis->troubled_jobs[activity->job] && !storm) ||
+                root->paused < lost / 100)
+                continue;
+            /* Behind a pause in the network, a sender's packets count as queueing. */
+            lost = storm ? lost : MAX(activity->lost[DELAY_PAUSE], 1);
+            harm_keep_worse(
+                &worst,
+                (Harm){(double)MIN(lost, MIN(root->paused, root->episodes[root->count - 1].last -
+                                                               root->episodes->first)),
+                       index});
+        }
+    }
+    return storm && diagnosis_cost(diagnosis, worst).share < LEAST_FAULT_SHARE ? (Harm){0} : worst;
+}
+
+/* What real frames lost is not known, so there any pause counts. A link's own length is the root
+ * where credits run short, which has been told as that. */
+static bool
+matters(const Diagnosis *diagnosis, const Root *root)
+{
+    const Results *results = diagnosis->results;
+    const Episode *first = root->episodes;
+
+    if (first->root.inbound && results->subnet != NULL &&
+        diagnosis->receive_rates[first->root.node] == NULL)
+        return false;
+    return root->paused > 0 && (root->harm.time > 0 || results->scenario->live.is_live != NULL);
+}
+
+static GArray *
+list_roots(const Diagnosis *diagnosis)
+{
+    const GArray *episodes = diagnosis->results->episodes;
+    GArray *roots = g_array_new(FALSE, FALSE, sizeof(Root));
+
+    for (unsigned i = 0; i < episodes->len;) {
+        Root root = {&g_array_index(episodes, Episode, i)};
+        for (; i < episodes->len; i++, root.count++) {
+            const Episode *episode = &root.episodes[root.count];
+            if (!pause_roots_equal(root.episodes->root, episode->root) ||
+                root.episodes->priority != episode->priority)
+                break;
+            root.paused += episode->paused;
+        }
+        root.harm = harm_of(diagnosis, &root);
+        if (matters(diagnosis, &root))
+            g_array_append_val(roots, root);
+    }
+    g_array_sort(roots, compare_roots);
+    return roots;
+}
+
+/* A root says all that the finding of its saturated port does, and who else was held. So it takes
+ * that one's place, cost and evidence. */
+static void
+replace_saturation(GPtrArray *findings, Finding *root)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        const Finding *other = findings->pdata[i];
+        if (other->kind != FINDING_SATURATED_PORT ||
+            !json_equal(json_array_get(other->place, 0), json_array_get(root->place, 0)))
+            continue;
+        root->gravity = other->gravity;
+        root->cost = other->cost;
+        json_object_update(root->evidence, other->evidence);
+        g_ptr_array_remove_index(findings, i);
+        return;
+    }
 }
 
 void
-find_pause_roots(const Results *results, GPtrArray *findings)
+find_pause_roots(Diagnosis *diagnosis)
 {
-    const GArray *episodes = results->episodes;
-    g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(Root));
+    const Results *results = diagnosis->results;
+    g_autoptr(GArray) roots = list_roots(diagnosis);
     unsigned told = 0;
 
-    for (unsigned i = 0; i < episodes->len; i++) {
-        const Episode *episode = &g_array_index(episodes, Episode, i);
-        if (i == 0 || !pause_roots_equal(episode[-1].root, episode->root) ||
-            episode[-1].priority != episode->priority)
-            g_array_append_val(roots, ((Root){episode}));
-        g_array_index(roots, Root, roots->len - 1).count++;
-        g_array_index(roots, Root, roots->len - 1).paused += episode->paused;
-    }
-    g_array_sort(roots, compare_roots);
     for (; told < MIN(roots->len, MOST_ROOTS); told++) {
         const Root *root = &g_array_index(roots, Root, told);
         if (root->paused < g_array_index(roots, Root, 0).paused / 100 * LEAST_PERCENT)
             break;
-        describe(results, root, findings);
+        Finding *finding = describe(results, root, diagnosis->findings);
+        finding->cost = root->harm.time > 1 ? diagnosis_cost(diagnosis, root->harm) : (Cost){0};
+        if (is_storm(diagnosis, root) && finding->cost.share >= GRAVE_SHARE)
+            finding->gravity = GRAVITY_FAULT;
+        replace_saturation(diagnosis->findings, finding);
     }
-    if (told < roots->len)
-        findings_add(findings, root_kind(results), "pauses.csv lists %u lesser root%s of pauses.",
-                     roots->len - told, notes_plural(roots->len - told));
+
+    unsigned more = roots->len - told;
+    if (more > 0 && results->subnet != NULL)
+        findings_add(diagnosis->findings, FINDING_CREDIT_ROOT,
+                     "Waits for credit had %u lesser root%s too.", more, notes_plural(more));
+    else if (more > 0)
+        findings_add(diagnosis->findings, FINDING_PAUSE_ROOT,
+                     "pauses.csv lists %u lesser root%s of pauses.", more, notes_plural(more));
 }

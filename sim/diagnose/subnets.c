@@ -54,12 +54,24 @@ name_unmarked(const Results *results, const bool *marked)
     return g_string_free(text, FALSE);
 }
 
+/* The switch inside a server is no part of a subnet. */
+static void
+mark_servers(const Results *results, bool *marked)
+{
+    for (uint32_t i = 0; i < results->graph->link_count; i++)
+        for (unsigned end = 0; results->graph->links[i].role == LINK_INTERNAL && end < 2; end++)
+            marked[port_number(results, results->graph->links[i].ends[end])] = true;
+}
+
 void
 find_subnets(const Results *results, GPtrArray *findings)
 {
     PortId manager = results->scenario->subnet.manager_port;
     g_autofree bool *marked = g_new0(bool, results->scenario->graph->port_total + 1);
     unsigned subnets = manager.node != GRAPH_NONE && mark_subnet(results, manager, marked) > 0;
+
+    mark_servers(results, marked);
+
     g_autofree char *unreached = name_unmarked(results, marked);
 
     for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
@@ -76,6 +88,21 @@ find_subnets(const Results *results, GPtrArray *findings)
             "%s, so "
             "those ports stay inactive. Cable the subnets together, or use subnet.manager: static.",
             subnets, PORT_NAME(results, manager), unreached);
+}
+
+void
+find_unmanaged_servers(const Results *results, GPtrArray *findings)
+{
+    bool has_manager = results->scenario->subnet.manager_port.node != GRAPH_NONE;
+
+    for (uint32_t i = 0; has_manager && i < results->graph->link_count; i++) {
+        if (results->graph->links[i].role != LINK_INTERNAL)
+            continue;
+        findings_add(findings, FINDING_SUBNET,
+                     "No subnet manager reaches the switches inside the servers, so traffic within "
+                     "a server crosses the fabric. With subnet.manager: static it stays inside.");
+        return;
+    }
 }
 
 static void
@@ -125,6 +152,26 @@ came_up(const SubnetRow *subnet)
     return false;
 }
 
+static bool
+has_changed_anything(const SubnetRow *subnet)
+{
+    for (uint32_t i = subnet->bring_up_phases; i < subnet->phase_count; i++)
+        if (subnet->phases[i].phase != PHASE_POLL)
+            return true;
+    return false;
+}
+
+char *
+bring_up_label(const SubnetRow *subnet)
+{
+    g_autoptr(GString) phases = g_string_new(NULL);
+
+    describe_phases(subnet, 0, subnet->bring_up_phases, phases);
+    return g_strdup_printf("%s in %s, before time 0: %s",
+                           came_up(subnet) ? "came up" : "failed to come up",
+                           ABOUT(UNIT_TIME, subnet->up_time), phases->str);
+}
+
 void
 find_management(const Results *results, GPtrArray *findings)
 {
@@ -151,16 +198,18 @@ find_management(const Results *results, GPtrArray *findings)
                      "A directed route has at most %d hops, so the manager never found "
                      "what lies further away.",
                      SMP_MAX_HOPS);
-    describe_phases(subnet, 0, subnet->bring_up_phases, text);
-    findings_add(findings, FINDING_SUBNET, "The subnet %s in %s, before time 0: %s.",
-                 came_up(subnet) ? "came up" : "failed to come up",
-                 ABOUT(UNIT_TIME, subnet->up_time), text->str);
-    if (subnet->phase_count == subnet->bring_up_phases)
+    if (!came_up(subnet)) {
+        g_autofree char *label = bring_up_label(subnet);
+        findings_add(findings, FINDING_SUBNET, "The subnet %s.", label);
+    }
+    /* A sweep that only polled and found nothing changed is routine. */
+    if (subnet->phase_count == subnet->bring_up_phases ||
+        (subnet->traps == 0 && !has_changed_anything(subnet)))
         return;
 
     uint32_t later = subnet->phases[subnet->phase_count - 1].subnet_sweep + 1 -
                      subnet->phases[subnet->bring_up_phases].subnet_sweep;
-    g_string_truncate(text, 0);
+
     describe_phases(subnet, subnet->bring_up_phases, subnet->phase_count, text);
     findings_add(findings, FINDING_SUBNET,
                  "The manager heard %" G_GUINT64_FORMAT " trap%s and made %u more sweep%s: %s.",

@@ -141,9 +141,54 @@ explain_drops(const Results *results, const DropSite *site)
     return g_strdup_printf("%s, because a pause was lost, lapsed or was not obeyed", full);
 }
 
+/* A frame with no route is dropped as it comes in, which is no fault of that port. So those of a
+ * switch are one site. */
 static void
-find_drops(const Results *results, GPtrArray *findings)
+add_site(GArray *sites, DropSite site)
 {
+    for (unsigned i = sites->len; site.cause == DROP_NO_ROUTE && i-- > 0;) {
+        DropSite *other = &g_array_index(sites, DropSite, i);
+        if (other->port.node != site.port.node)
+            break;
+        if (other->cause == site.cause && other->priority == site.priority) {
+            other->frames += site.frames;
+            return;
+        }
+    }
+    g_array_append_val(sites, site);
+}
+
+/* A port's cost goes to the first of its sites, which dropped most. */
+static void
+tell_drops(Diagnosis *diagnosis, const DropSite *site)
+{
+    const Results *results = diagnosis->results;
+    const PortRow *port = results_port(results, site->port);
+    const Cost *cost = g_hash_table_lookup(diagnosis->drop_costs, port);
+    g_autofree char *reason = explain_drops(results, site);
+    g_autofree char *name = site->cause == DROP_NO_ROUTE
+                                ? g_strdup(scenario_node_name(results->scenario, site->port.node))
+                                : g_strdup_printf("%s:%u", PORT_NAME(results, site->port));
+    Finding *finding = findings_add(
+        diagnosis->findings, FINDING_DROPS,
+        "%s dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.", name, site->frames,
+        notes_plural(site->frames), site->priority, drop_cause_names[site->cause], reason);
+
+    json_array_append_new(finding->place, json_string(name));
+    finding_count(finding, "dropped_frames", (int64_t)site->frames);
+    finding_count(finding, "priority", site->priority);
+    if (cost == NULL)
+        return;
+    finding->cost = *cost;
+    finding->gravity = cost->share >= GRAVE_SHARE ? GRAVITY_LOAD : GRAVITY_SYMPTOM;
+    g_hash_table_remove(diagnosis->drop_costs, port);
+}
+
+static void
+find_drops(Diagnosis *diagnosis)
+{
+    const Results *results = diagnosis->results;
+    GPtrArray *findings = diagnosis->findings;
     g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(DropSite));
     uint64_t elsewhere = 0;
 
@@ -153,25 +198,16 @@ find_drops(const Results *results, GPtrArray *findings)
             DropSite site = {port, i / DROP_CAUSES, i % DROP_CAUSES,
                              row->drops[i / DROP_CAUSES][i % DROP_CAUSES]};
             if (site.frames > 0)
-                g_array_append_val(sites, site);
+                add_site(sites, site);
         }
     }
     g_array_sort(sites, compare_sites);
     for (unsigned i = 0; i < sites->len; i++) {
         const DropSite *site = &g_array_index(sites, DropSite, i);
-        if (i >= MOST_LISTED) {
+        if (i < MOST_LISTED)
+            tell_drops(diagnosis, site);
+        else
             elsewhere += site->frames;
-            continue;
-        }
-        g_autofree char *reason = explain_drops(results, site);
-        Finding *finding =
-            findings_add(findings, FINDING_DROPS,
-                         "%s:%u dropped %" G_GUINT64_FORMAT " frame%s in priority %u (%s): %s.",
-                         PORT_NAME(results, site->port), site->frames, notes_plural(site->frames),
-                         site->priority, drop_cause_names[site->cause], reason);
-        finding_at_port(finding, results->scenario, site->port);
-        finding_count(finding, "dropped_frames", (int64_t)site->frames);
-        finding_count(finding, "priority", site->priority);
     }
     if (elsewhere > 0)
         findings_add(findings, FINDING_DROPS,
@@ -208,10 +244,13 @@ find_storms(const Results *results, GPtrArray *findings)
 }
 
 void
-find_trouble(const Results *results, GPtrArray *findings)
+find_trouble(Diagnosis *diagnosis)
 {
+    const Results *results = diagnosis->results;
+    GPtrArray *findings = diagnosis->findings;
+
     find_deadlocks(results, findings);
     find_unfinished(results, findings);
     find_storms(results, findings);
-    find_drops(results, findings);
+    find_drops(diagnosis);
 }

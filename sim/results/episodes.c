@@ -47,12 +47,10 @@ episode_clear(void *data)
     g_free(episode->victims.items);
 }
 
-/* The port that a frame leaves by as it crosses the root. */
 static const PortRow *
 crossing(const Results *results, const Episode *episode)
 {
-    PortId root = episode_root(episode);
-    return results_port(results, episode->root.inbound ? graph_peer(results->graph, root) : root);
+    return results_port(results, episode_crossing(results, episode));
 }
 
 static void
@@ -99,14 +97,22 @@ trail_has(const Results *results, const Trail *trail, const PortRow *port)
     return false;
 }
 
-/* The priority in which the far end of a port's link pauses a flow. A map may make that another
- * than the one that the flow is sent in. */
+/* The priority in which the far end of a port's link pauses a flow, and the queues that this stops.
+ * A map may make those others than the flow is sent in, and a rule could make them any. */
 static unsigned
-priority_paused_beyond(const Results *results, PortId port, const FlowProfile *profile)
+priorities_that_stop(const Results *results, PortId id, const FlowProfile *profile)
 {
-    const PortConfig *config = results_port(results, graph_peer(results->graph, port))->config;
+    const PortRow *near = results_port(results, id);
+    const PortRow *far = results_port(results, graph_peer(results->graph, id));
 
-    return qos_of(config)->class_to_group[qos_class(config, profile_marking(profile))];
+    if (results->subnet != NULL)
+        return 0;
+    if (far->rules != NULL && results_is_switch(results, graph_peer(results->graph, id).node))
+        return ALL_PRIORITIES;
+
+    unsigned group =
+        qos_of(far->config)->class_to_group[qos_class(far->config, profile_marking(profile))];
+    return 1U << group | qos_paused_queues(near->config, 1U << group);
 }
 
 static void
@@ -125,9 +131,8 @@ follow_trail(const Index *index, const Trail *trail)
         const GPtrArray *held = delayed ? g_hash_table_lookup(index->held, port) : NULL;
         unsigned priority = path_priority_at(port->config, profile);
 
-        priorities |= 1U << priority;
-        if (port->has_cable && port->config->lanes == NULL)
-            priorities |= 1U << priority_paused_beyond(results, id, profile);
+        priorities |= 1U << priority | priorities_that_stop(results, id, profile);
+
         for (unsigned k = 0; rooted != NULL && k < rooted->len; k++) {
             Episode *episode = rooted->pdata[k];
             if ((priorities >> episode->priority & 1) && trail->from <= episode->last &&

@@ -28,3 +28,11 @@ episode_root(const Episode *episode)
 {
     return (PortId){episode->root.node, episode->root.port};
 }
+
+/* The port that a frame leaves by as it crosses the root. */
+static inline PortId
+episode_crossing(const Results *results, const Episode *episode)
+{
+    PortId root = episode_root(episode);
+    return episode->root.inbound ? graph_peer(results->graph, root) : root;
+}

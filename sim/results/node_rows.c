@@ -26,6 +26,8 @@ port_row(const Network *network, const Node *node, const Port *port, bool is_swi
         .inactive = detail->inactive,
     };
 
+    if (detail->ib != NULL)
+        row.credit_bytes = MIN(detail->ib->buffer_blocks, MOST_CREDIT_BLOCKS) * BLOCK_BYTES;
     if (is_switch || (detail->drops != NULL && port->config->buffer.cell > 0))
         row.needed_headroom_bytes = pfc_needed_headroom(node, port);
     FOR_EACH_PRIORITY (priority, port->ever_paused)
@@ -96,6 +98,7 @@ node_row_collect(NodeRow *row, const Network *network, uint32_t id, SimTime now)
     node_row_clear(row);
     *row = (NodeRow){
         .time = now,
+        .latency = node->latency,
         .ports = g_new(PortRow, node->port_count),
         .queues = g_new(QueueRow, (size_t)__builtin_popcount(priorities) * node->port_count),
         .port_count = node->port_count,

@@ -33,6 +33,7 @@ typedef struct {
     SimTime pause_time; /* how long one of its pauses lasts */
     int64_t headroom_bytes;
     int64_t needed_headroom_bytes; /* 0 on a host that dropped nothing */
+    uint32_t credit_bytes;         /* the most that it can advertise for a lane */
     uint32_t unused_scripts;       /* of drop_frames */
     uint16_t lid;                  /* of a host's port on InfiniBand */
     uint8_t lmc;
@@ -45,6 +46,17 @@ typedef struct {
     bool up;
     bool inactive; /* is up, but no subnet manager has let it send data */
 } PortRow;
+
+/* In all priorities. `causes` is a mask of DropCause. */
+static inline uint64_t
+port_row_drops(const PortRow *port, unsigned causes)
+{
+    uint64_t frames = 0;
+
+    for (unsigned i = 0; port->drops != NULL && i < PRIORITIES * DROP_CAUSES; i++)
+        frames += causes >> i % DROP_CAUSES & 1 ? port->drops[i / DROP_CAUSES][i % DROP_CAUSES] : 0;
+    return frames;
+}
 
 /* The rate of its link at that time. */
 static inline int64_t
@@ -69,6 +81,7 @@ port_row_capacity(const PortRow *port, SimTime from, SimTime until)
 
 typedef struct {
     SimTime time; /* at which it was collected */
+    SimTime latency;
     PortRow *ports;
     QueueRow *queues; /* by each of `priorities` in turn, and then by port */
     uint32_t port_count;

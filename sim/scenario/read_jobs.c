@@ -181,6 +181,7 @@ read_job(Scenario *scenario, Doc *map, unsigned index, Stage *stage, GError **er
 
     Job result = describe(&job);
     GateRange gates = add_rank_triggers(&job);
+    result.first_rank = gates.first;
     *stage = (Stage){job.entry.name, job.entry.after, gates, .done = NO_GATE};
     for (uint32_t rank = 0; rank < gates.count; rank++)
         workload_start_at(&scenario->workload, gates.first + rank, job.entry.start);

@@ -59,6 +59,7 @@ typedef struct {
     SimTime compute;
     double bus_factor;
     uint32_t first_flow;
+    Gate first_rank; /* the trigger that starts rank 0; those of the others follow */
 } Job;
 
 typedef struct {
@@ -226,6 +227,12 @@ static inline const char *
 scenario_flow_name(const Scenario *scenario, const Flow *flow)
 {
     return scenario->groups.items[flow->group].name;
+}
+
+static inline uint32_t
+job_host(const Scenario *scenario, const Job *job, uint32_t rank)
+{
+    return workload_gate_host(&scenario->workload, job->first_rank + rank);
 }
 
 /* What a flow is planned to carry; UNLIMITED_BYTES if it has no size. */

@@ -2,6 +2,7 @@
 SYSTEM_TESTS = \
 	%D%/test_bad_input.py \
 	%D%/test_capture.py \
+	%D%/test_causes.py \
 	%D%/test_check.py \
 	%D%/test_cli.py \
 	%D%/test_defaults.py \
@@ -22,6 +23,7 @@ SYSTEM_TESTS = \
 	%D%/test_outcomes.py \
 	%D%/test_parallel.py \
 	%D%/test_patterns.py \
+	%D%/test_planted_faults.py \
 	%D%/test_properties.py \
 	%D%/test_quickstart.py \
 	%D%/test_results.py \
@@ -43,6 +45,7 @@ EXTRA_DIST += $(SYSTEM_TESTS) $(LONG_TESTS) \
 	%D%/ibsim.py \
 	%D%/mpi.py \
 	%D%/pcap.py \
+	%D%/planted_faults.py \
 	%D%/random_scenarios.py \
 	%D%/stories.py \
 	%D%/pytest.ini \

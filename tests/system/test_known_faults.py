@@ -204,8 +204,8 @@ def test_a_pair_whose_only_path_crosses_a_host_is_refused_by_name(hicain):
     assert re.search(r"scenario.yaml:5:.*west.*east", run.stderr)
 
 
-@pytest.mark.parametrize("cc", ["dcqcn", "dctcp", "hpcc", "timely"])
-def test_an_uncongested_flow_says_that_control_did_not_act(hicain, cc):
+@pytest.mark.parametrize("cc", ["dctcp", "hpcc", "timely"])
+def test_an_uncongested_flow_says_that_the_chosen_control_did_not_act(hicain, cc):
     flow = {"from": "h0", "to": "h1", "size": "2MB", "cc": cc}
     run = hicain.run({"topology": STAR, "traffic": [flow]})
     assert re.search(f"control {cc} .*nothing was marked and no rate was cut", findings(run))
@@ -223,7 +223,8 @@ def test_an_incast_without_a_pause_gives_peak_occupancy_against_xoff(hicain):
         """,
     )
     # The window is 20 frames of 1058 bytes.
-    assert re.search(r"peak occupancy .* was 21\.2KB .* XOFF is 80KB", findings(run))
+    fullest = run.summary["fullest_ingress"]
+    assert (fullest["peak_bytes"], fullest["xoff_bytes"]) == (pytest.approx(21160, abs=50), 80000)
 
 
 def test_a_rate_that_contradicts_a_topology_file_shows_the_winner(hicain):

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-enum {
-    FEW_CONNECTIONS = 4096
-};
-
 static bool
 was_ever_paused(const Network *network)
 {
@@ -29,11 +25,20 @@ span_of(const Network *network, uint32_t index, SimTime from, SimTime now)
 }
 
 void
-trails_close_epoch(Trails *trails, const Network *network, SimTime now)
+trails_add(Trails *trails, Trail trail, const PortId *ports)
+{
+    trail.first_port = trails->ports.count;
+    *vector_add(&trails->trails) = trail;
+    for (uint32_t i = 0; i < trail.port_count; i++)
+        *vector_add(&trails->ports) = ports[i];
+}
+
+static void
+close_epoch(Trails *trails, const Network *network, SimTime now)
 {
     const Workload *workload = &network->workload;
-    bool wanted = now > trails->epoch &&
-                  (workload->connections.count <= FEW_CONNECTIONS || was_ever_paused(network));
+    bool wanted = now > trails->epoch && (workload->connections.count <= TRAILS_FEW_CONNECTIONS ||
+                                          was_ever_paused(network));
     Path path = {0};
 
     for (uint32_t i = 0; wanted && i < workload->connections.count; i++) {
@@ -44,14 +49,39 @@ trails_close_epoch(Trails *trails, const Network *network, SimTime now)
             continue;
 
         path_spread(network, connection, (PortId){connection->src, sender->port}, &path);
-        trail.first_port = trails->ports.count;
         trail.port_count = path.count;
-        *vector_add(&trails->trails) = trail;
-        for (uint32_t k = 0; k < path.count; k++)
-            *vector_add(&trails->ports) = path.items[k];
+        trails_add(trails, trail, path.items);
     }
     g_free(path.items);
     trails->epoch = now;
+}
+
+static Trails *
+first_paths(const Network *network)
+{
+    const Workload *workload = &network->workload;
+    Trails *trails = g_new0(Trails, 1);
+    Path path = {0};
+
+    for (uint32_t i = 0; i < workload->connections.count; i++) {
+        const Connection *connection = &workload->connections.items[i];
+        PortId first = {connection->src, connection->first_port};
+        if (workload->connections.count <= TRAILS_FEW_CONNECTIONS)
+            path_spread(network, connection, first, &path);
+        else
+            path_trace(network, connection, PATH_DATA, first, &path);
+        trails_add(trails, (Trail){i, 0, path.count, 0, TIME_NEVER}, path.items);
+    }
+    g_free(path.items);
+    return trails;
+}
+
+void
+trails_close_epoch(Trails *trails, const Network *network, SimTime now)
+{
+    if (trails->at_first == NULL)
+        trails->at_first = first_paths(network);
+    close_epoch(trails, network, now);
 }
 
 static int
@@ -67,7 +97,7 @@ compare_trails(const void *a, const void *b)
 void
 trails_finish(Trails *trails, const Network *network, SimTime end)
 {
-    trails_close_epoch(trails, network, end);
+    close_epoch(trails, network, end);
     if (trails->trails.count > 1)
         qsort(trails->trails.items, trails->trails.count, sizeof(Trail), compare_trails);
 }
@@ -77,4 +107,9 @@ trails_clear(Trails *trails)
 {
     g_free(trails->trails.items);
     g_free(trails->ports.items);
+    if (trails->at_first != NULL) {
+        g_free(trails->at_first->trails.items);
+        g_free(trails->at_first->ports.items);
+        g_free(trails->at_first);
+    }
 }

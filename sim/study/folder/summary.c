@@ -3,7 +3,7 @@
 
 #include "sim/study/folder/summary.h"
 
-#include "sim/diagnose/finding.h"
+#include "sim/diagnose/findings.h"
 #include "sim/document/json_writer.h"
 #include "sim/results/flow_text.h"
 
@@ -68,6 +68,32 @@ subnet_of(const SubnetRow *subnet)
 }
 
 static json_t *
+fullest_ingress_of(const Results *results)
+{
+    FullestIngress fullest = fullest_ingress(results);
+
+    if (fullest.port.node == GRAPH_NONE)
+        return json_null();
+
+    const PortConfig *config = results_port(results, fullest.port)->config;
+    return json_pack("{ss si si so so}", "node",
+                     scenario_node_name(results->scenario, fullest.port.node), "port",
+                     fullest.port.port, "priority", fullest.priority, "peak_bytes",
+                     json_count(fullest.peak_bytes), "xoff_bytes",
+                     json_integer(lone_pause_level(&results->nodes[fullest.port.node], config)));
+}
+
+static uint32_t
+count_slowed(const Results *results)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < qp_count(results->scenario); i++)
+        count += qp_row(results->flows, i).was_slowed;
+    return count;
+}
+
+static json_t *
 heading(const char *name, Outcome outcome)
 {
     return json_pack("{si ss ss ss}", "format", RESULTS_FORMAT, "program_version", PACKAGE_VERSION,
@@ -102,6 +128,9 @@ summary_of_trial(const Trial *trial)
     json_object_set_new(summary, "ecn_marked",
                         json_count(results_counter(results, COUNTER_ECN_MARKED)));
     json_object_set_new(summary, "retransmits", json_count(total.retransmits));
+    json_object_set_new(summary, "slowed_queue_pairs", json_count(count_slowed(results)));
+    if (results->subnet == NULL)
+        json_object_set_new(summary, "fullest_ingress", fullest_ingress_of(results));
     if (results->subnet != NULL)
         json_object_set_new(summary, "subnet", subnet_of(results->subnet));
     if (results->outcome == OUTCOME_DEADLOCK)

@@ -1,0 +1,333 @@
+/* Findings about traffic that got in its own way in a sound fabric: flows that met on one link
+ * while its peers idled, a port that was simply full, and a bottleneck that congestion control left
+ * idle.
+ */
+#include "sim/diagnose/findings.h"
+#include "sim/diagnose/labels.h"
+#include "sim/diagnose/peers.h"
+#include "sim/results/flow_text.h"
+
+#include <math.h>
+
+enum {
+    MOST_CONNECTIONS_JUDGED = 32,
+    MOST_TOLD = 2, /* of each kind */
+};
+
+/* A delayed flow or job, and its bottleneck. */
+typedef struct {
+    uint32_t connection;
+    Transfer scope;
+    PortId port;
+    double busy;       /* the time that the port needed */
+    double sending;    /* and that the connection took */
+    double otherwise;  /* what it would need if the port were no obstacle */
+    double even;       /* what the port would need if its peers took equal shares */
+    double peers_busy; /* their mean */
+    unsigned peer_count;
+    Harm harm;
+} Jam;
+
+static double
+busy_share(const Jam *jam, double busy)
+{
+    return fmin(busy / fmax(jam->sending, jam->busy), 1);
+}
+
+static void
+compare_with_peers(Diagnosis *diagnosis, Jam *jam)
+{
+    const Results *results = diagnosis->results;
+    Path peers = {0};
+    double sum = 0;
+
+    if (port_is_in_fabric(results->graph, jam->port) &&
+        diagnosis_sprayer(diagnosis, jam->connection) == GRAPH_NONE)
+        peers_alternatives(results->graph, diagnosis->tiers, jam->port, &peers);
+    for (uint32_t i = 0; i < peers.count; i++) {
+        if (!results_port(results, peers.items[i])->up)
+            continue;
+        sum += diagnosis_busy_time(diagnosis, peers.items[i], jam->scope.from, jam->scope.until);
+        jam->peer_count++;
+    }
+    g_free(peers.items);
+    jam->peers_busy = sum / MAX(jam->peer_count, 1);
+    jam->even = (sum + jam->busy) / (jam->peer_count + 1);
+}
+
+/* A job's bottleneck may lie on the path of another of its connections, which then stands for it.
+ */
+static uint32_t
+most_delayed_at(Diagnosis *diagnosis, PortId port, const Transfer *scope, uint32_t fallback)
+{
+    g_autoptr(GArray) crossed =
+        port_load_connections(diagnosis->load, port, scope->from, scope->until);
+    Harm worst = {0, fallback};
+
+    for (unsigned i = 0; i < crossed->len; i++) {
+        uint32_t index = g_array_index(crossed, uint32_t, i);
+        if (index >= scope->first && index < scope->end)
+            harm_keep_worse(
+                &worst, (Harm){(double)activity_lost(diagnosis_activity(diagnosis, index)), index});
+    }
+    return worst.connection;
+}
+
+static bool
+examine(Diagnosis *diagnosis, uint32_t connection, Jam *jam)
+{
+    const Graph *graph = diagnosis->results->graph;
+    Transfer scope = diagnosis_scope(diagnosis, connection);
+    Bottleneck bottleneck = diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0});
+
+    if (bottleneck.port.node == GRAPH_NONE ||
+        diagnosis->blamed_links[link_of_port(graph, bottleneck.port)])
+        return false;
+    *jam = (Jam){most_delayed_at(diagnosis, bottleneck.port, &scope, connection), scope,
+                 bottleneck.port, bottleneck.time};
+    jam->sending = activity_sending_time(diagnosis_activity(diagnosis, jam->connection));
+
+    /* What a flow or a job itself has to get through its hosts' links is the work, and no delay. */
+    Transfer own = activities_transfer(&diagnosis->activities, connection);
+    BottleneckSearch hosts = {.only_hosts_links = true};
+    if (port_is_in_fabric(graph, jam->port)) {
+        jam->otherwise = diagnosis_bottleneck(diagnosis, &scope, hosts).time;
+    } else {
+        double all = port_load_estimate(diagnosis->load, jam->port, scope.from, scope.until, NULL);
+        jam->otherwise =
+            jam->busy *
+            port_load_estimate(diagnosis->load, jam->port, scope.from, scope.until, &own) /
+            fmax(all, 1);
+    }
+
+    /* One connection cannot be spread, and a slower tier is part of its ideal time. */
+    const Activity *activity = diagnosis_activity(diagnosis, jam->connection);
+    if (diagnosis_sprayer(diagnosis, jam->connection) == GRAPH_NONE)
+        jam->otherwise = fmax(jam->otherwise,
+                              activity->bytes * (double)BYTE_PICOSECONDS /
+                                  diagnosis_rate(diagnosis, jam->port, scope.from, scope.until, 0));
+    jam->otherwise = fmax(jam->otherwise, diagnosis_own_time(diagnosis, jam->connection, true));
+    compare_with_peers(diagnosis, jam);
+    return true;
+}
+
+static double
+cost_of_collision(Diagnosis *diagnosis, const Jam *jam)
+{
+    double excess = jam->busy - fmax(jam->even, jam->otherwise);
+    double share = busy_share(jam, jam->busy);
+
+    if (jam->peer_count == 0 || jam->peers_busy > FULL * jam->busy)
+        return 0;
+    /* A job that waits for its own steps absorbs some of it. */
+    excess -= diagnosis_slack(diagnosis, jam->connection) / 2;
+    /* The senders' answer to the collision is part of its cost, unless it is out of all proportion.
+     */
+    if (share >= HALF_BUSY && diagnosis_backed_up(diagnosis, jam->port))
+        return excess / jam->busy * jam->sending;
+    return excess * fmin(jam->sending / jam->busy, 1);
+}
+
+static double
+cost_of_saturation(Diagnosis *diagnosis, const Jam *jam)
+{
+    double needed = cost_of_collision(diagnosis, jam) > 0 ? jam->even : jam->busy;
+
+    if (busy_share(jam, jam->busy) < FULL)
+        return 0;
+    return (needed - jam->otherwise) * fmin(jam->sending / jam->busy, 1);
+}
+
+static double
+cost_of_idling(Diagnosis *diagnosis, const Jam *jam)
+{
+    QpRow qp = qp_row(diagnosis->results->flows, jam->connection);
+    const Activity *activity = diagnosis_activity(diagnosis, jam->connection);
+    const CcOps *ops = qp.connection->profile->cc->ops;
+    double least = fmax(jam->busy, jam->otherwise);
+
+    if ((ops->on_ack == NULL && ops->on_cnp == NULL) || !(qp.was_slowed || activity->was_notified))
+        return 0;
+    return fmin(jam->sending - (double)activity->lost[DELAY_RECOVERY] - least,
+                (double)activity->lost[DELAY_RATE_LIMIT]);
+}
+
+static Finding *
+tell(Diagnosis *diagnosis, const Jam *jam, FindingKind kind, const char *what, const char *advice,
+     unsigned connections)
+{
+    const Results *results = diagnosis->results;
+    Finding *finding = diagnosis_tell(diagnosis, kind, what, jam->harm, advice);
+
+    finding_at_link(finding, results->scenario, jam->port);
+    finding_share(finding, "busy_share", busy_share(jam, jam->busy));
+    finding_count(finding, "queue_pairs", connections);
+    finding_count(finding, "rate_bps", results_port(results, jam->port)->nominal_bps);
+    return finding;
+}
+
+static void
+tell_collision(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned connections)
+{
+    const Results *results = diagnosis->results;
+    bool by_tables = results->subnet != NULL;
+    bool by_hand = results->scenario->static_routes->len > 0 ||
+                   results->scenario->switches[jam->port.node]->forwarding == FORWARDING_BRIDGED;
+    const char *chooser = by_hand ? "The routes" : "ECMP";
+    g_autofree char *link = link_label(results->scenario, jam->port);
+    g_autofree char *peers = jam->peer_count == 1
+                                 ? g_strdup("peer was busy")
+                                 : g_strdup_printf("%u peers averaged", jam->peer_count);
+    g_autofree char *what = g_strdup_printf(
+        "%s put %u queue pairs on the %s, which was busy %s%% of the time while its %s %s%%: %s",
+        by_tables ? "The forwarding tables" : chooser, connections, link,
+        PERCENT(busy_share(jam, jam->busy)), peers, PERCENT(busy_share(jam, jam->peers_busy)),
+        flows);
+    const char *advice = "Spread them with more qps, or with load_balancing: adaptive and "
+                         "recovery.mode: selective.";
+
+    if (by_tables)
+        advice = "Spread them with another subnet.routing, or with subnet.lmc and more qps.";
+    else if (by_hand)
+        advice = "Route some of them over the other links.";
+
+    Finding *finding = tell(diagnosis, jam, FINDING_PATH_COLLISION, what, advice, connections);
+    finding_share(finding, "peers_busy_share", busy_share(jam, jam->peers_busy));
+    finding_count(finding, "peers", jam->peer_count);
+}
+
+static uint32_t
+peak_queue_bytes(const Results *results, PortId port)
+{
+    uint32_t peak = 0;
+
+    FOR_EACH_PRIORITY (priority, results->nodes[port.node].priorities)
+        peak = MAX(peak, results_queue(results, port, priority)->peak_bytes);
+    return peak;
+}
+
+static void
+tell_saturation(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned connections)
+{
+    const Results *results = diagnosis->results;
+    uint32_t peak = peak_queue_bytes(results, jam->port);
+    g_autofree char *queue =
+        results_is_switch(results, jam->port.node)
+            ? g_strdup_printf(", and its queue reached %s", ABOUT(UNIT_SIZE, peak))
+            : g_strdup("");
+    g_autofree char *what = g_strdup_printf(
+        "%s:%u, towards %s:%u, was saturated by %s: its %s were busy %s%% of the time%s",
+        PORT_NAME(results, jam->port), PORT_NAME(results, graph_peer(results->graph, jam->port)),
+        flows, ABOUT(UNIT_RATE, results_port(results, jam->port)->nominal_bps),
+        PERCENT(busy_share(jam, jam->busy)), queue);
+    const char *advice =
+        port_is_in_fabric(results->graph, jam->port)
+            ? "Add links beside it, make it faster, or keep more traffic local."
+            : "Give the host a faster link, or spread the flows over hosts or time.";
+
+    finding_count(tell(diagnosis, jam, FINDING_SATURATED_PORT, what, advice, connections),
+                  "peak_queue_bytes", peak);
+}
+
+static void
+tell_idling(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned connections)
+{
+    const Results *results = diagnosis->results;
+    const CcOps *ops = qp_row(results->flows, jam->connection).connection->profile->cc->ops;
+    g_autofree char *what = g_strdup_printf(
+        "Congestion control %s held back %s while the bottleneck, %s:%u, was idle %s%% of the time",
+        ops->name, flows, PORT_NAME(results, jam->port), PERCENT(1 - busy_share(jam, jam->busy)));
+    const char *advice = ops->uses_marks
+                             ? "Mark later, with a higher ecn.kmin and ecn.kmax, or let the rate "
+                               "recover faster under cc."
+                             : "Raise its target under cc, or let the rate recover faster.";
+    Finding *finding = tell(diagnosis, jam, FINDING_IDLE_BOTTLENECK, what, advice, connections);
+
+    finding_time(finding, "rate_limit_ns",
+                 diagnosis_activity(diagnosis, jam->connection)->lost[DELAY_RATE_LIMIT]);
+    finding_count(finding, "marked_frames",
+                  (int64_t)results_port_counter(results, jam->port, COUNTER_ECN_MARKED));
+}
+
+typedef struct {
+    /* The time that the jam's connection lost in this way; 0 or less if none. */
+    double (*cost)(Diagnosis *diagnosis, const Jam *jam);
+    /* Adds the finding, for a jam with a notable `harm`. `flows` names what crossed its port. */
+    void (*tell)(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned connections);
+    unsigned least_connections;
+} Cause;
+
+static int
+compare_jams(const void *a, const void *b)
+{
+    double first = ((const Jam *)a)->harm.time;
+    double second = ((const Jam *)b)->harm.time;
+    return (first < second) - (first > second);
+}
+
+static void
+find_cause(Diagnosis *diagnosis, GArray *jams, const Cause *cause)
+{
+    const Results *results = diagnosis->results;
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+
+    for (unsigned i = 0; i < jams->len; i++) {
+        Jam *jam = &g_array_index(jams, Jam, i);
+        double lost = (double)activity_lost(diagnosis_activity(diagnosis, jam->connection));
+        jam->harm = (Harm){fmin(cause->cost(diagnosis, jam), lost), jam->connection};
+    }
+    g_array_sort(jams, compare_jams);
+    for (unsigned i = 0; i < jams->len && g_hash_table_size(told) < MOST_TOLD; i++) {
+        const Jam *jam = &g_array_index(jams, Jam, i);
+        if (diagnosis_cost(diagnosis, jam->harm).share < NOTABLE_SHARE)
+            continue;
+        g_autoptr(GArray) crossed =
+            port_load_connections(diagnosis->load, jam->port, jam->scope.from, jam->scope.until);
+        if (crossed->len < cause->least_connections ||
+            !g_hash_table_add(told, (void *)results_port(results, jam->port)))
+            continue;
+        g_autofree char *flows = connections_label(
+            results->scenario, &g_array_index(crossed, uint32_t, 0), crossed->len);
+        cause->tell(diagnosis, jam, flows, crossed->len);
+    }
+}
+
+/* The flows and jobs that lost most time, other than to a fault. */
+static GArray *
+list_jams(Diagnosis *diagnosis)
+{
+    GArray *jams = g_array_new(FALSE, FALSE, sizeof(Jam));
+    g_auto(Ranking) delayed = {0};
+
+    for (uint32_t i = 0, end = 0; i < diagnosis->activities.count; i = end) {
+        Harm worst = {0};
+        for (end = MAX(diagnosis_scope(diagnosis, i).end, i + 1); i < end; i++) {
+            const Activity *activity = diagnosis_activity(diagnosis, i);
+            if (!diagnosis->explained[i] && activity_is_delayed(activity))
+                harm_keep_worse(&worst, (Harm){(double)activity_lost(activity), i});
+        }
+        if (worst.time > 0)
+            ranking_add(&delayed, worst.connection, worst.time);
+    }
+    ranking_keep(&delayed, MOST_CONNECTIONS_JUDGED);
+    for (uint32_t i = 0; i < delayed.count; i++) {
+        Jam jam;
+        if (examine(diagnosis, delayed.items[i].id, &jam))
+            g_array_append_val(jams, jam);
+    }
+    return jams;
+}
+
+void
+find_congestion(Diagnosis *diagnosis)
+{
+    static const Cause causes[] = {
+        {cost_of_collision, tell_collision, 2},
+        {cost_of_saturation, tell_saturation, 2},
+        {cost_of_idling, tell_idling, 1},
+    };
+    g_autoptr(GArray) jams = list_jams(diagnosis);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        find_cause(diagnosis, jams, &causes[i]);
+}

@@ -1,0 +1,307 @@
+#include "sim/diagnose/diagnosis.h"
+
+#include "sim/diagnose/findings.h"
+#include "sim/diagnose/peers.h"
+#include "sim/diagnose/round_trips.h"
+#include "sim/results/episodes.h"
+#include "sim/results/flow_text.h"
+#include "sim/scenario/command.h"
+
+#include <math.h>
+
+static void
+add_receive_rate(Diagnosis *diagnosis, uint32_t host, SimTime time, int64_t rate_bps)
+{
+    const NodeRow *row = &diagnosis->results->nodes[host];
+    LinkRates **rates = &diagnosis->receive_rates[host];
+    int64_t fastest = 0;
+
+    for (uint32_t port = 0; port < row->port_count; port++)
+        fastest = MAX(fastest, row->ports[port].nominal_bps);
+    if (*rates == NULL && rate_bps >= fastest)
+        return;
+    if (*rates == NULL)
+        *rates = link_rates_new(fastest);
+    *vector_add(*rates) = (RateChange){time, MIN(rate_bps, fastest)};
+}
+
+static void
+collect_receive_rates(Diagnosis *diagnosis)
+{
+    const Scenario *scenario = diagnosis->results->scenario;
+
+    for (uint32_t id = 0; id < scenario->graph->node_count; id++)
+        if (scenario->hosts[id] != NULL)
+            add_receive_rate(diagnosis, id, 0, scenario->hosts[id]->config.rx_buffer.rate_bps);
+    for (unsigned i = 0; i < scenario->actions->len; i++) {
+        const Action *action = &g_array_index(scenario->actions, Action, i);
+        if (g_str_equal(action->command->name, "set_receive_rate"))
+            add_receive_rate(diagnosis, action->target.node, action->time, action->args->rate_bps);
+    }
+}
+
+Diagnosis *
+diagnosis_new(const Results *results, GPtrArray *findings)
+{
+    const Graph *graph = results->graph;
+    Diagnosis *diagnosis = g_new(Diagnosis, 1);
+
+    *diagnosis = (Diagnosis){
+        .results = results,
+        .findings = findings,
+        .activities = activities_collect(results),
+        .tiers = peers_find_tiers(graph),
+        .receive_rates = g_new0(LinkRates *, graph->node_count),
+        .explained = g_new0(bool, qp_count(results->scenario) + 1),
+        .troubled_jobs = g_new0(bool, results->scenario->jobs.count + 1),
+        .blamed_links = g_new0(bool, graph->link_count + 1),
+        .drop_costs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .visits = g_new0(uint32_t, graph->port_total + 1),
+    };
+    diagnosis->usual_bps = peers_usual_rates(results->scenario, diagnosis->tiers);
+    collect_receive_rates(diagnosis);
+    return diagnosis;
+}
+
+void
+diagnosis_free(Diagnosis *diagnosis)
+{
+    for (uint32_t id = 0; id < diagnosis->results->graph->node_count; id++)
+        g_clear_pointer(&diagnosis->receive_rates[id], link_rates_free);
+    activities_clear(&diagnosis->activities);
+    port_load_free(diagnosis->load);
+    g_hash_table_unref(diagnosis->drop_costs);
+    g_free(diagnosis->tiers);
+    g_free(diagnosis->usual_bps);
+    g_free(diagnosis->receive_rates);
+    g_free(diagnosis->explained);
+    g_free(diagnosis->troubled_jobs);
+    g_free(diagnosis->blamed_links);
+    g_free(diagnosis->visits);
+    g_free(diagnosis);
+}
+
+const PortLoad *
+diagnosis_load(Diagnosis *diagnosis)
+{
+    if (diagnosis->load == NULL)
+        diagnosis->load = port_load_new(diagnosis->results, &diagnosis->activities, PATHS_TAKEN);
+    return diagnosis->load;
+}
+
+Transfer
+diagnosis_scope(const Diagnosis *diagnosis, uint32_t connection)
+{
+    const Activity *activity = diagnosis_activity(diagnosis, connection);
+
+    if (activity->job == NO_JOB ||
+        diagnosis->results->scenario->jobs.items[activity->job].collective != NULL)
+        return activities_transfer(&diagnosis->activities, connection);
+    return (Transfer){connection,     connection + 1,  activity->job,
+                      activity->from, activity->until, activity->active};
+}
+
+static double
+mean_rate(const LinkRates *rates, SimTime from, SimTime until)
+{
+    if (until <= from)
+        return (double)link_rates_at(rates, from);
+    return link_rates_bytes(rates, from, until) * (double)BYTE_PICOSECONDS / (double)(until - from);
+}
+
+double
+diagnosis_rate(const Diagnosis *diagnosis, PortId port, SimTime from, SimTime until,
+               unsigned mended)
+{
+    const Results *results = diagnosis->results;
+    const PortRow *row = results_port(results, port);
+    const LinkRates *receiver = diagnosis->receive_rates[graph_peer(results->graph, port).node];
+    double rate = (double)row->nominal_bps;
+
+    if (mended >> NARROWED_BY_DESIGN & 1)
+        rate = (double)diagnosis->usual_bps[link_of_port(results->graph, port)];
+    if (row->rates != NULL && !(mended >> NARROWED_BY_COMMAND & 1))
+        rate = mean_rate(row->rates, from, until);
+    if (receiver != NULL && !(mended >> NARROWED_BY_RECEIVER & 1))
+        rate = MIN(rate, mean_rate(receiver, from, until));
+    if (!(mended >> NARROWED_BY_CREDITS & 1))
+        rate = MIN(rate, allowance_of_credits(results, port).rate_bps);
+    return rate;
+}
+
+double
+diagnosis_busy_time(Diagnosis *diagnosis, PortId port, SimTime from, SimTime until)
+{
+    return port_load_measure(diagnosis_load(diagnosis), port, from, until) *
+           (double)BYTE_PICOSECONDS / diagnosis_rate(diagnosis, port, from, until, 0);
+}
+
+Bottleneck
+diagnosis_bottleneck(Diagnosis *diagnosis, const Transfer *transfer, BottleneckSearch search)
+{
+    /* Of ports that are about as busy, the first has the queue, and the others get what it lets by.
+     */
+    const double clearly_more = 1.001;
+    const Results *results = diagnosis->results;
+    const PortLoad *load = search.estimated != NULL ? search.estimated : diagnosis_load(diagnosis);
+    Hops hops = port_load_hops(load, transfer->first, transfer->end);
+    Bottleneck worst = {{GRAPH_NONE}};
+
+    diagnosis->search++;
+    if (search.except != NULL)
+        diagnosis->visits[port_number(results, *search.except)] = diagnosis->search;
+    for (uint32_t i = 0; i < hops.count; i++) {
+        PortId port = hops.items[i];
+        uint32_t *visit = &diagnosis->visits[port_number(results, port)];
+        if (*visit == diagnosis->search)
+            continue;
+        *visit = diagnosis->search;
+
+        bool in_fabric = port_is_in_fabric(results->graph, port);
+        if (in_fabric && search.only_hosts_links)
+            continue;
+        double bytes = search.estimated != NULL
+                           ? port_load_estimate(load, port, transfer->from, transfer->until, NULL)
+                           : port_load_measure(load, port, transfer->from, transfer->until);
+        double time =
+            bytes * (double)BYTE_PICOSECONDS * (1 - (in_fabric ? search.fabric_relief : 0)) /
+            diagnosis_rate(diagnosis, port, transfer->from, transfer->until, search.mended);
+        if (time > clearly_more * worst.time)
+            worst = (Bottleneck){port, time};
+    }
+    return worst;
+}
+
+double
+diagnosis_slack(Diagnosis *diagnosis, uint32_t connection)
+{
+    Transfer transfer = activities_transfer(&diagnosis->activities, connection);
+
+    if (transfer.job == NO_JOB)
+        return 0;
+
+    const Job *job = &diagnosis->results->scenario->jobs.items[transfer.job];
+    double time = (double)(transfer.time - (job->iterations - 1) * job->compute);
+    double busy = diagnosis_bottleneck(diagnosis, &transfer, (BottleneckSearch){0}).time;
+    /* All the ranks of a ring or an all-to-all send side by side, so one link always sets the pace.
+     */
+    bool is_lockstep = job->collective != NULL && !g_str_equal(job->algorithm, "tree");
+    return !is_lockstep && busy < FULL * time ? time - busy : 0;
+}
+
+double
+diagnosis_own_time(const Diagnosis *diagnosis, uint32_t connection, bool with_window)
+{
+    const Connection *own = qp_row(diagnosis->results->flows, connection).connection;
+    double rate = (double)own->profile->rate_bps;
+
+    if (with_window)
+        rate = MIN(rate, allowance_of_window(diagnosis->results, own).rate_bps);
+    return diagnosis_activity(diagnosis, connection)->bytes * (double)BYTE_PICOSECONDS / rate;
+}
+
+bool
+diagnosis_backed_up(const Diagnosis *diagnosis, PortId port)
+{
+    const Results *results = diagnosis->results;
+
+    for (unsigned i = 0; i < results->episodes->len; i++) {
+        const Episode *episode = &g_array_index(results->episodes, Episode, i);
+        PortId crossing = episode_crossing(results, episode);
+        if (crossing.node == port.node && crossing.port == port.port && episode->paused > 0)
+            return true;
+    }
+    return results_port_counter(results, port, COUNTER_ECN_MARKED) > 0;
+}
+
+uint32_t
+diagnosis_sprayer(Diagnosis *diagnosis, uint32_t connection)
+{
+    const Results *results = diagnosis->results;
+    Hops hops = port_load_hops(diagnosis_load(diagnosis), connection, connection + 1);
+
+    for (uint32_t i = 0; results->subnet == NULL && i < hops.count; i++) {
+        PortId port = hops.items[i];
+        const SwitchConfig *sw = results->scenario->switches[port.node];
+        if (sw != NULL && balancers[sw->balancing] != &balancer_ecmp &&
+            results->nodes[port.node].has_equal_paths && port_is_in_fabric(results->graph, port))
+            return port.node;
+    }
+    return GRAPH_NONE;
+}
+
+Cost
+diagnosis_cost(const Diagnosis *diagnosis, Harm harm)
+{
+    if (harm.time < 1)
+        return (Cost){0};
+
+    SimTime whole = MAX(activities_transfer(&diagnosis->activities, harm.connection).time, 1);
+    SimTime time = (SimTime)MIN(harm.time, (double)whole);
+    return (Cost){time, (double)time / (double)whole};
+}
+
+static char *
+cost_sentence(const Diagnosis *diagnosis, Harm harm, Cost cost)
+{
+    const Scenario *scenario = diagnosis->results->scenario;
+
+    if (cost.time == 0)
+        return g_strdup("");
+
+    Transfer transfer = activities_transfer(&diagnosis->activities, harm.connection);
+    g_autofree char *label =
+        transfer.job != NO_JOB
+            ? g_strdup(scenario->jobs.items[transfer.job].name)
+            : flow_label(scenario, connection_first_flow(scenario, harm.connection));
+    return g_strdup_printf(" That cost %s %s %s %s of its %s (%s%%).",
+                           transfer.job != NO_JOB ? "job" : "flow", label,
+                           harm.is_bound ? "at most" : "about", ABOUT(UNIT_TIME, cost.time),
+                           ABOUT(UNIT_TIME, transfer.time), PERCENT(cost.share));
+}
+
+Finding *
+diagnosis_tell(Diagnosis *diagnosis, FindingKind kind, const char *what, Harm harm,
+               const char *advice)
+{
+    Cost cost = diagnosis_cost(diagnosis, harm);
+    g_autofree char *sentence = cost_sentence(diagnosis, harm, cost);
+    Finding *finding = findings_add(diagnosis->findings, kind, "%s.%s %s", what, sentence, advice);
+
+    finding->cost = cost;
+    if (cost.time == 0)
+        return finding;
+
+    const Activity *activity = diagnosis_activity(diagnosis, harm.connection);
+    if (cost.share < GRAVE_SHARE && !activity->fell_short)
+        finding->gravity = GRAVITY_LOAD;
+    if (activity->job != NO_JOB && cost.share >= LEAST_FAULT_SHARE)
+        diagnosis->troubled_jobs[activity->job] = true;
+    return finding;
+}
+
+void
+diagnosis_explain(Diagnosis *diagnosis, uint32_t connection)
+{
+    if (diagnosis->explained[connection])
+        return;
+
+    Transfer transfer = activities_transfer(&diagnosis->activities, connection);
+    for (uint32_t i = transfer.first; i < transfer.end; i++)
+        diagnosis->explained[i] = true;
+}
+
+void
+diagnosis_blame_link(Diagnosis *diagnosis, PortId port)
+{
+    const Graph *graph = diagnosis->results->graph;
+    uint32_t link = link_of_port(graph, port);
+
+    diagnosis->blamed_links[link] = true;
+    for (unsigned end = 0; end < 2; end++) {
+        g_autoptr(GArray) crossed = port_load_connections(
+            diagnosis_load(diagnosis), graph->links[link].ends[end], 0, TIME_NEVER);
+        for (unsigned i = 0; i < crossed->len; i++)
+            diagnosis_explain(diagnosis, g_array_index(crossed, uint32_t, i));
+    }
+}

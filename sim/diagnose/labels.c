@@ -1,0 +1,66 @@
+#include "sim/diagnose/labels.h"
+
+#include "topo/text/notes.h"
+
+static char *
+rank_label(const Scenario *scenario, uint32_t host)
+{
+    for (uint32_t i = 0; i < scenario->jobs.count; i++) {
+        const Job *job = &scenario->jobs.items[i];
+        for (uint32_t rank = 0; rank < job->ranks; rank++)
+            if (job_host(scenario, job, rank) == host)
+                return g_strdup_printf(" (rank %u of job %s)", rank, job->name);
+    }
+    return g_strdup("");
+}
+
+char *
+host_label(const Scenario *scenario, uint32_t host)
+{
+    g_autofree char *rank = rank_label(scenario, host);
+    return g_strconcat(scenario_node_name(scenario, host), rank, NULL);
+}
+
+PortId
+link_named_end(const Scenario *scenario, PortId port)
+{
+    PortId peer = graph_peer(scenario->graph, port);
+    return scenario->hosts[port.node] == NULL && scenario->hosts[peer.node] != NULL ? peer : port;
+}
+
+char *
+link_label(const Scenario *scenario, PortId port)
+{
+    PortId near = link_named_end(scenario, port);
+    PortId far = graph_peer(scenario->graph, near);
+    g_autofree char *rank = rank_label(scenario, near.node);
+
+    return g_strdup_printf("link between %s:%u%s and %s:%u",
+                           scenario_node_name(scenario, near.node), near.port, rank,
+                           scenario_node_name(scenario, far.node), far.port);
+}
+
+char *
+others_label(unsigned count, const char *noun)
+{
+    return count > 0 ? g_strdup_printf(" The same holds for %u more %s%s.", count, noun,
+                                       notes_plural(count))
+                     : g_strdup("");
+}
+
+const char *
+recovery_label(int64_t mode)
+{
+    static const char *const names[] = {[RECOVERY_GO_BACK_N] = "go-back-N",
+                                        [RECOVERY_GO_BACK_0] = "go-back-0",
+                                        [RECOVERY_SELECTIVE] = "selective repeat"};
+    return names[mode];
+}
+
+const char *
+reordering_advice(int64_t mode)
+{
+    return mode == RECOVERY_SELECTIVE ? "Raise recovery.reorder, or use load_balancing: ecmp."
+                                      : "Use recovery.mode: selective with a larger "
+                                        "recovery.reorder, or load_balancing: ecmp.";
+}
