@@ -69,9 +69,9 @@ sim_libsim_a_SOURCES += \
 	%D%/sweep/sweep_page.h \
 	%D%/sweep/sweep_results.c \
 	%D%/sweep/sweep_results.h \
-	%D%/sweep/value_order.c \
-	%D%/sweep/value_order.h \
 	%D%/table.c \
 	%D%/table.h \
 	%D%/trial.c \
-	%D%/trial.h
+	%D%/trial.h \
+	%D%/value_order.c \
+	%D%/value_order.h

@@ -2,6 +2,7 @@
 
 #include "sim/report/page.h"
 #include "sim/study/folder/folder.h"
+#include "sim/study/value_order.h"
 
 #include <string.h>
 
@@ -77,6 +78,26 @@ part_take_choice(const json_t *list, size_t *rest)
     return choice;
 }
 
+/* Where the point stands once the values of each key are put in order. */
+static size_t
+place_of(const json_t *manifest, size_t point)
+{
+    const json_t *vary = json_object_get(manifest, "vary");
+    size_t stride = MAX(json_array_size(json_object_get(manifest, "seeds")), 1) *
+                    MAX(json_array_size(json_object_get(manifest, "variants")), 1);
+    size_t place = point % stride;
+
+    for (size_t i = json_array_size(vary); i-- > 0 && stride <= UINT_MAX;) {
+        g_autoptr(GArray) order =
+            value_order_of_list(json_object_get(json_array_get(vary, i), "values"));
+        for (unsigned k = 0; k < order->len; k++)
+            if (g_array_index(order, unsigned, k) == point / stride % order->len)
+                place += k * stride;
+        stride *= MAX(order->len, 1);
+    }
+    return place;
+}
+
 static json_t *
 part_of_sweep(const json_t *manifest, size_t point, const char *way)
 {
@@ -100,8 +121,9 @@ part_of_sweep(const json_t *manifest, size_t point, const char *way)
     g_string_printf(title, "point %zu", point);
     add_phrase(title, "", setting->len > 0 ? setting->str : NULL);
     add_seed(title, json_is_integer(seed) ? json_integer_value(seed) : -1);
-    return rest == 0 ? json_pack("{ss ss ss ss}", "whole", "sweep", "title", title->str, "setting",
-                                 setting->str, "folder", way)
+    return rest == 0 ? json_pack("{ss ss ss ss sI}", "whole", "sweep", "title", title->str,
+                                 "setting", setting->str, "folder", way, "place",
+                                 (json_int_t)place_of(manifest, point))
                      : NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "sim/study/sweep/axis.h"
 
 #include "sim/document/doc_yaml.h"
-#include "sim/study/sweep/value_order.h"
+#include "sim/study/value_order.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* sweep.csv, means.csv and expectations.csv */
+#include "sim/report/page.h"
 #include "sim/study/sweep/store.h"
 #include "sim/study/sweep/sweep_results.h"
 
@@ -63,12 +64,12 @@ write_point(Output *output, const Sweep *sweep, unsigned point, const Record *re
 
 /* The tables of a sweep of 0.1.0 are written again as they were. */
 static bool
-has_shortfalls(const GPtrArray *records)
+is_of_first_release(const GPtrArray *records)
 {
     for (unsigned point = 0; point < records->len; point++)
         if (((const Record *)records->pdata[point])->is_of_first_release)
-            return false;
-    return true;
+            return true;
+    return false;
 }
 
 static void
@@ -76,7 +77,7 @@ write_points(Output *output, const void *data)
 {
     const SweepResults *results = data;
     const Sweep *sweep = results->sweep;
-    bool with_shortfalls = has_shortfalls(results->records);
+    bool with_shortfalls = !is_of_first_release(results->records);
 
     csv_headings(output, "point");
     csv_keys(output, sweep->grid);
@@ -149,7 +150,10 @@ sweep_results_write_tables(const SweepResults *results, GError **error)
                                         {SWEEP_MEANS, write_means},
                                         {SWEEP_TABLE, write_points},
                                         {NULL}};
-    bool has_verdicts = results->sweep->grid->study->joint->len > 0;
+    /* 0.1.0 put bandwidths into its verdicts in other units, so its own file stays. */
+    bool has_verdicts = results->sweep->grid->study->joint->len > 0 &&
+                        (!is_of_first_release(results->records) ||
+                         !page_source_exists(results->sweep->folder, SWEEP_VERDICTS));
 
     return store_tables(results->sweep->folder, has_verdicts ? tables : tables + 1, results, error);
 }

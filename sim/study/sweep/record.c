@@ -161,7 +161,7 @@ read_figures(const Sweep *sweep, json_t *json, Record *record)
     record->expectations_failed = (unsigned)failed;
     record->grade = went_wrong ? GRADE_WENT_WRONG : (failed > 0 ? GRADE_UNEXPECTED : GRADE_GOOD);
     record->joint = json_incref(joint);
-    record->values = g_new(double, sweep->columns->len);
+    record->values = g_new0(double, sweep->columns->len);
     for (unsigned i = 0; i < sweep->columns->len; i++) {
         const json_t *value = json_array_get(values, i);
         record->values[i] = json_is_number(value) ? json_number_value(value) : NAN;

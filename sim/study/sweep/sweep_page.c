@@ -7,8 +7,8 @@
 #include "sim/study/shortfall.h"
 #include "sim/study/sweep/record.h"
 #include "sim/study/sweep/store.h"
-#include "sim/study/sweep/value_order.h"
 #include "sim/study/table.h"
+#include "sim/study/value_order.h"
 
 #include <math.h>
 
@@ -230,14 +230,8 @@ write_orders(GString *out, const json_t *vary)
 {
     json_write_open(out, "orders", '[');
     for (size_t i = 0; i < json_array_size(vary); i++) {
-        const json_t *values = json_object_get(json_array_get(vary, i), "values");
-        g_autoptr(GPtrArray) texts = g_ptr_array_new();
-        for (size_t k = 0; k < json_array_size(values); k++) {
-            const char *text = json_string_value(json_array_get(values, k));
-            g_ptr_array_add(texts, (char *)(text != NULL ? text : ""));
-        }
-
-        g_autoptr(GArray) order = value_order(texts);
+        g_autoptr(GArray) order =
+            value_order_of_list(json_object_get(json_array_get(vary, i), "values"));
         json_write_open(out, NULL, '[');
         for (unsigned k = 0; k < order->len; k++)
             json_write_int(out, g_array_index(order, unsigned, k));

@@ -60,7 +60,11 @@ def test_a_stored_variant_learns_its_name_from_its_study(hicain):
 @pytest.mark.parametrize(("size", "marked"), [("400KB", [[1, 1]]), ("unlimited", [])])
 def test_a_stored_point_that_ran_out_of_time_is_marked(hicain, size, marked):
     for name, old, new in [
-        ("sweep.csv", "3,none,,2,completed,0,69637.600,2,2", "3,none,,2,time_limit,0,69637.600,2,1"),
+        (
+            "sweep.csv",
+            "3,none,,2,completed,0,69637.600,2,2",
+            "3,none,,2,time_limit,0,69637.600,2,1",
+        ),
         ("sweep.json", "400KB", size),
     ]:
         path = hicain.folder / "sweep" / name

@@ -1,5 +1,6 @@
 """What a sweep marks as not to be ranked, and the order and units in which it shows the rest."""
 
+import json
 import re
 
 import pytest
@@ -125,3 +126,23 @@ def test_an_expectation_prints_bandwidth_in_bytes_however_it_was_written(hicain,
     gigabytes = 4e6 / float(run.rows("jobs.csv")[0]["time_ns"])
 
     assert (verdict["expected"], verdict["actual"]) == ("above 20GB/s", f"{gigabytes:.6g}GB/s")
+
+
+def test_a_sweep_of_the_first_release_keeps_the_units_of_its_verdicts(hicain):
+    arguments = (JOB + "seeds: 1..2\n    expect: mean(job(sum).busbw) > 1GB/s\n", "--measure=drops")
+    out = sweep(hicain, *arguments).folder
+    # Make it what 0.1.0 wrote: no shortfalls, no checksums, and bandwidths in bits.
+    for path in [out / "sweep.json", *out.glob("points/*")]:
+        stored = json.loads(path.read_text())
+        path.write_text(
+            json.dumps({key: stored[key] for key in stored.keys() - {"shortfall", "defaults"}})
+        )
+    for name in ("sweep.csv", ".hicain-tables.json"):
+        (out / name).unlink()
+    verdicts = (out / "expectations.csv").read_text().replace("above 1GB/s", "above 8Gbps")
+    (out / "expectations.csv").write_text(verdicts)
+
+    run = sweep(hicain, *arguments)
+
+    assert run.status == 0, run.stderr
+    assert column(run, "expected", "expectations.csv") == ["above 8Gbps"]

@@ -75,6 +75,8 @@ export interface Part {
   title: string;
   /** Of a sweep's point: the values of the varied keys, and the variant. */
   setting?: string;
+  /** Of a sweep's point: where it stands in the order of the keys' values. */
+  place?: number;
   /** The way from the folder of the whole. */
   folder: string;
 }

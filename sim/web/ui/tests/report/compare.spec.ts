@@ -20,7 +20,8 @@ test("a study's page compares its variants, and leads to each run", async ({ pag
   await expect(rowsOf(page, "Means over seeds")).toContainText([/^fast.*86 µs/, /^slow.*824 µs/]);
   await expect(rowsOf(page, "Settings that differ")).toHaveText(["link.rate100Gbps10Gbps"]);
   await expect(rowsOf(page, "Means over seeds").first()).toContainText("best 86 µs");
-  await expect(rowsOf(page, "Runs").filter({ hasText: "best" })).toHaveCount(0);
+  // Both times of the fast variant; not its slowdown, whose yardstick differs, and no single seed.
+  await expect(page.locator(".best")).toHaveCount(2);
   const legend = chart(page, "Completion times").locator(".chart-legend button");
   await expect(legend).toHaveText(["fast (2 seeds)", "slow (2 seeds)"]);
   await page.getByLabel("Pool the seeds").uncheck();
@@ -80,6 +81,7 @@ test("a sweep never ranks or draws what did not finish, and saves charts for pap
     "--vary=link.rate=100Gbps,10Gbps,25Gbps",
     "--seeds=1..2",
     "-j1",
+    "--keep",
     "-o",
     "out",
   );
@@ -115,6 +117,14 @@ test("a sweep never ranks or draws what did not finish, and saves charts for pap
     "link rate 10Gbps (2 seeds, went wrong)",
   );
   await expectToFit(page, 360);
+
+  reports.call("report", "out/runs");
+  await reports.open("out/runs/report.html");
+  await expect(rowsOf(page, "Means over seeds")).toHaveText([/=10G/, /=25G/, /=100G/]);
+  await page.getByRole("link", { name: /^4 / }).click();
+  await expect(page.locator("h1")).toHaveText("s: point 4, link.rate=25Gbps, seed 1");
+  await page.getByRole("link", { name: "All runs of this sweep" }).click();
+  await expect(page.locator("header")).toContainText("2 points went wrong");
 });
 
 test("a sweep's page gives means with their intervals", async ({ page, reports }) => {

@@ -6,7 +6,7 @@ import { type Comparison, rowsOf } from "../data";
 import { type Column, DataTable } from "../parts/DataTable";
 import { Expectations, ExpectationsBadge, Note, OutcomeBadge, Page, Section } from "../parts/Frame";
 import { familiesOf, type Family, figuresOfFlows, figuresOverTime } from "./families";
-import { MOST_LINES, seedsOf } from "./families";
+import { inOrder, MOST_LINES, runLabel, seedsOf } from "./families";
 import { RunTables } from "./RunTables";
 
 import "./compare.css";
@@ -86,11 +86,12 @@ function Differences({
 }
 
 export function ComparisonPage({ comparison }: { comparison: Comparison }): ReactElement {
-  const { runs, studies, fullRuns } = comparison;
+  const { studies, fullRuns } = comparison;
+  const runs = useMemo(() => inOrder(comparison.runs), [comparison]);
   const families = useMemo(() => familiesOf(runs), [runs]);
   const [withFlows, setWithFlows] = useState(runs.every(({ overview }) => overview.jobCount === 0));
   const wrong = runs.filter(({ shortfall }) => shortfall !== null).length;
-  const summaries = runs.map(({ label, overview }) => ({ label, ...overview.summary }));
+  const summaries = runs.map((run) => ({ label: runLabel(run), ...run.overview.summary }));
   const expectations = [...studies, ...summaries].flatMap(({ label, expectations }) =>
     expectations.map((each) => ({ ...each, text: label ? `${label}: ${each.text}` : each.text })),
   );
@@ -112,6 +113,7 @@ export function ComparisonPage({ comparison }: { comparison: Comparison }): Reac
     >
       <RunTables
         comparison={comparison}
+        runs={runs}
         families={families}
         withFlows={withFlows}
         onFlows={setWithFlows}

@@ -93,14 +93,15 @@ const FAMILY_COLUMNS: Column<Family>[] = [
 
 interface Props {
   comparison: Comparison;
+  /** In the order in which they are shown. */
+  runs: ComparedRun[];
   families: Family[];
   /** Whether the figures of single flows are shown. */
   withFlows: boolean;
   onFlows: (shown: boolean) => void;
 }
 
-export function RunTables({ comparison, families, withFlows, onFlows }: Props): ReactElement {
-  const { runs } = comparison;
+export function RunTables({ comparison, runs, families, withFlows, onFlows }: Props): ReactElement {
   const jobs = useMemo(() => jobNamesOf(runs), [runs]);
   const [job, setJob] = useState(jobs.at(0));
   const seeded = families.length < runs.length;
@@ -110,7 +111,7 @@ export function RunTables({ comparison, families, withFlows, onFlows }: Props): 
       ...(job === undefined ? [] : measuresOfJob(job, rows, comparison.differences)),
       FINISHED,
       ENDED,
-      ...(withFlows ? measuresOfFlows(rows) : []),
+      ...(withFlows ? measuresOfFlows(rows, comparison.differences) : []),
       ...OF_FABRIC,
     ];
     // The luckiest seed is not the best run.

@@ -7,6 +7,9 @@ import { flowFigures, labelOf, meanOverTime } from "./pooled";
 
 export const MOST_LINES = 24;
 
+const POINT_FOLDER = /(^|\/)\d+\/?$/;
+const SEED_FOLDER = /(^|\/)seed-\d+\/?$/;
+
 /** The runs that differ only in their seed. */
 export interface Family {
   label: string;
@@ -21,8 +24,21 @@ export function runLabel({ label, part }: ComparedRun): string {
 }
 
 function familyLabel({ label, part }: ComparedRun): string {
-  const folder = part?.whole === "sweep" ? /(^|\/)\d+\/?$/ : /(^|\/)seed-\d+\/?$/;
+  const folder = part?.whole === "sweep" ? POINT_FOLDER : SEED_FOLDER;
   return [label.replace(folder, ""), part?.setting].filter(Boolean).join(" ") || "all runs";
+}
+
+/** The points of each sweep are put in the order of their values. Other runs stay as they are. */
+export function inOrder(runs: ComparedRun[]): ComparedRun[] {
+  const groups = new Map<string, ComparedRun[]>();
+  for (const run of runs) {
+    const key = run.part?.whole === "sweep" ? run.label.replace(POINT_FOLDER, "") : run.label;
+    const group = groups.get(key) ?? [];
+    group.push(run);
+    groups.set(key, group);
+  }
+  const place = ({ part }: ComparedRun): number => part?.place ?? 0;
+  return [...groups.values()].flatMap((group) => group.sort((a, b) => place(a) - place(b)));
 }
 
 export function familiesOf(runs: ComparedRun[], labelOfRun = familyLabel): Family[] {

@@ -15,6 +15,9 @@ export interface Measure {
 /** The keys that change how much a job has to do. */
 const WORK_OF_A_JOB = /^jobs\..*\b(size|iterations|steps|collective)\b/;
 
+/** The keys that change a flow's time alone. Over a slower link the same delay is less of a slowdown. */
+const IDEAL_TIME = /^(topology|link|timeline)\b|\b(rate|delay|length|latency|mtu)$/;
+
 export const FINISHED: Measure = {
   title: "Finished",
   unit: "count",
@@ -48,7 +51,10 @@ function haveSame(rows: ComparedRun[][], work: (overview: Overview) => unknown):
  * A job waits for its slowest message, while the others cross an idle fabric and look fast. So
  * beside a job these figures have no best.
  */
-export function measuresOfFlows(rows: ComparedRun[][]): Measure[] {
+export function measuresOfFlows(
+  rows: ComparedRun[][],
+  differences: Comparison["differences"],
+): Measure[] {
   const ranked =
     rows.flat().every(({ overview }) => overview.jobCount === 0) &&
     haveSame(rows, ({ summary: { flows, outcome, delivered_bytes } }) => [
@@ -57,10 +63,16 @@ export function measuresOfFlows(rows: ComparedRun[][]): Measure[] {
       outcome === "completed" && delivered_bytes,
     ]);
   const best = ranked ? "least" : undefined;
+  const sameIdeal = !rowsOf(differences).some(({ key }) => IDEAL_TIME.test(key));
   return [
     { title: "Mean FCT", unit: "time", of: ({ fct }) => fct?.mean ?? null, best },
     { title: "p99 FCT", unit: "time", of: ({ fct }) => fct?.p99 ?? null, best },
-    { title: "p99 slowdown", unit: "ratio", of: ({ slowdown }) => slowdown?.p99 ?? null, best },
+    {
+      title: "p99 slowdown",
+      unit: "ratio",
+      of: ({ slowdown }) => slowdown?.p99 ?? null,
+      best: sameIdeal ? best : undefined,
+    },
   ];
 }
 

@@ -1,4 +1,4 @@
-#include "sim/study/sweep/value_order.h"
+#include "sim/study/value_order.h"
 
 #include "topo/text/units.h"
 
@@ -59,4 +59,16 @@ value_order(const GPtrArray *texts)
     /* GLib's sort is stable. */
     g_array_sort_with_data(order, compare_quantities, quantities);
     return order;
+}
+
+GArray *
+value_order_of_list(const json_t *values)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        const char *text = json_string_value(json_array_get(values, i));
+        g_ptr_array_add(texts, (char *)(text != NULL ? text : ""));
+    }
+    return value_order(texts);
 }
