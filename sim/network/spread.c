@@ -289,9 +289,10 @@ spread_least_time_anywhere(const Network *network, const Flow *flow, const int64
 
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         Spread spread = {profile_is_reliable(connection->profile) ? delay : 0, 1};
-        g_assert(ends[i]->port_count > 0);
         for (uint32_t port = 0; port < ends[i]->port_count; port++)
             hop_add(spread.hops, ends[i]->details[port].nominal_bps, delay, TIME_NEVER);
+        if (spread.hops->fastest_bps == 0)
+            continue;
         SimTime time = least_time(network, &spread, flow, bytes, true);
         least = MAX(least, time);
     }
