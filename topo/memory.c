@@ -222,7 +222,12 @@ memory_watch(size_t more)
         return;
     if (limit.bytes == 0)
         limit = resident_limit();
-    /* With so small a part, it is not the cause of a shortage, nor the one to be killed. */
+    /* With so small a part, it is not the cause of a shortage, nor the one to be killed. The peak
+     * above is cheap to get, but may be that of the program that started this one. */
+    if (peak + more >= limit.bytes / 8 / sharers) {
+        read_text("/proc/self/status", text);
+        peak = field(text, "VmHWM:", peak / KIB) * KIB;
+    }
     if (peak + more < limit.bytes / 8 / sharers)
         return;
 

@@ -37,9 +37,9 @@ def peak_bytes(hicain, scenario):
 
 
 def test_memory_does_not_grow_with_iterations(hicain):
-    few, many = (peak_bytes(hicain, ring(iterations)) for iterations in (100, 1000))
+    few, many = (peak_bytes(hicain, ring(iterations)) for iterations in (1000, 3000))
     # That leaves no room for even a pointer and a time for each message.
-    assert many - few < 16 * 900 * MESSAGES
+    assert many - few < 16 * 2000 * MESSAGES
 
 
 def test_every_iteration_has_its_rows(hicain):
