@@ -57,19 +57,21 @@ sum_of(const SimTime *waits)
  * being held back, that is why they were still there, so this time has the same causes as its
  * waits. If not, it may be catching up on earlier waits, which explain as much as they lasted. */
 static void
-add_backlog(MessageRecord *record, const SimTime *meanwhile, const SimTime *ever, SimTime now)
+add_backlog(MessageRecord *record, const PortDetail *port, const SimTime *meanwhile,
+            const SimTime *ever, SimTime now)
 {
     SimTime behind = now - record->released_at;
     bool was_hindered = sum_of(meanwhile) >= behind / HINDERED_PARTS;
     const SimTime *causes = was_hindered ? meanwhile : ever;
     SimTime sum = sum_of(causes);
     SimTime explained = was_hindered ? behind : MIN(behind, sum);
+    DelayKind rest = port->rate_bps < port->nominal_bps ? DELAY_RATE_LIMIT : DELAY_QUEUEING;
 
-    record->waits[DELAY_QUEUEING] += behind;
+    record->waits[rest] += behind;
     for (unsigned kind = 0; sum > 0 && kind < DELAY_KINDS; kind++) {
         SimTime part = (SimTime)((__int128)causes[kind] * explained / sum);
         record->waits[kind] += part;
-        record->waits[DELAY_QUEUEING] -= part;
+        record->waits[rest] -= part;
     }
 }
 
@@ -85,7 +87,8 @@ waits_note_stage(const Host *host, const Sender *sender, Message *message, Messa
     for (unsigned kind = 0; kind < DELAY_KINDS; kind++)
         waited[kind] = clocks[kind] - message->clocks[kind];
     if (message->stage == STAGE_BEHIND_OTHERS && now > message->record.released_at)
-        add_backlog(&message->record, waited, clocks, now);
+        add_backlog(&message->record, sender_port(&host->node, sender)->detail, waited, clocks,
+                    now);
     else if (message->stage == STAGE_SENT)
         message->record.waits[DELAY_RECOVERY] += waited[DELAY_RECOVERY];
     for (unsigned kind = 0; message->stage == STAGE_SENDING && kind < DELAY_KINDS; kind++)

@@ -88,6 +88,14 @@ def test_a_senders_own_degraded_link_is_a_rate_limit(hicain):
     assert_mostly("rate_limit", run.rows("flows.csv"), 0.7e6)
 
 
+def test_a_backlog_behind_a_degraded_link_is_a_rate_limit(hicain):
+    job = {"ranks": "h0..h15", "collective": "all_reduce", "size": "4MiB"}
+    timeline = [command("0s", "h1", "set_link_rate", port="all", rate="10Gbps")]
+    topology = {"rail": {"servers": 8, "rails": 2}}
+    run = hicain.run({"topology": topology, "jobs": [job], "timeline": timeline})
+    assert_mostly("rate_limit", [f for f in run.rows("flows.csv") if f["src"] == "h1"], 10e6)
+
+
 def test_packets_that_a_pause_holds_at_the_end_lose_their_time_to_it(hicain):
     timeline = [command("0s", "h0", "pause_storm", priorities=[3], duration="10ms")]
     traffic = [FLOW | {"size": "20KB", "start": "10us"}]
