@@ -33,6 +33,7 @@ add_flow(const Results *results, Activity *activity, const Connection *connectio
     activity->latency += CLAMP(latency - MAX(activity->until - flow->start, 0), 0, own);
     activity->until = MAX(activity->until, end);
     activity->active += own;
+    activity->messages++;
     for (unsigned kind = 0; lost > 0 && kind < DELAY_KINDS; kind++)
         activity->lost[kind] +=
             (SimTime)((double)flow->delays[kind] * (double)lost / (double)delay);

@@ -141,15 +141,10 @@ cost_of_saturation(Diagnosis *diagnosis, const Jam *jam)
 static double
 cost_of_idling(Diagnosis *diagnosis, const Jam *jam)
 {
-    QpRow qp = qp_row(diagnosis->results->flows, jam->connection);
-    const Activity *activity = diagnosis_activity(diagnosis, jam->connection);
-    const CcOps *ops = qp.connection->profile->cc->ops;
-    double least = fmax(jam->busy, jam->otherwise);
+    double recovery = (double)diagnosis_activity(diagnosis, jam->connection)->lost[DELAY_RECOVERY];
 
-    if ((ops->on_ack == NULL && ops->on_cnp == NULL) || !(qp.was_slowed || activity->was_notified))
-        return 0;
-    return fmin(jam->sending - (double)activity->lost[DELAY_RECOVERY] - least,
-                (double)activity->lost[DELAY_RATE_LIMIT]);
+    return fmin(jam->sending - recovery - fmax(jam->busy, jam->otherwise),
+                diagnosis_throttled_time(diagnosis, jam->connection));
 }
 
 static Finding *

@@ -172,6 +172,29 @@ diagnosis_bottleneck(Diagnosis *diagnosis, const Transfer *transfer, BottleneckS
     return worst;
 }
 
+static double
+working_time(const Job *job, const Transfer *transfer)
+{
+    return (double)(transfer->time - (job->iterations - 1) * job->compute);
+}
+
+double
+diagnosis_most_lost(const Diagnosis *diagnosis, uint32_t connection, double otherwise)
+{
+    const Results *results = diagnosis->results;
+    Transfer scope = diagnosis_scope(diagnosis, connection);
+    const Job *job = scope.job != NO_JOB ? &results->scenario->jobs.items[scope.job] : NULL;
+    double crossing = 0;
+
+    if (job == NULL || job->collective == NULL)
+        return (double)scope.time - otherwise;
+    /* Each step of a ring also waits for its piece to cross the next link. */
+    for (uint32_t i = scope.first; g_str_equal(job->algorithm, "ring") && i < scope.end; i++)
+        crossing += diagnosis_activity(diagnosis, i)->messages *
+                    (double)qp_row(results->flows, i).connection->base_rtt / 2;
+    return working_time(job, &scope) - otherwise - crossing / (scope.end - scope.first);
+}
+
 double
 diagnosis_slack(Diagnosis *diagnosis, uint32_t connection)
 {
@@ -181,12 +204,13 @@ diagnosis_slack(Diagnosis *diagnosis, uint32_t connection)
         return 0;
 
     const Job *job = &diagnosis->results->scenario->jobs.items[transfer.job];
-    double time = (double)(transfer.time - (job->iterations - 1) * job->compute);
-    double busy = diagnosis_bottleneck(diagnosis, &transfer, (BottleneckSearch){0}).time;
-    /* All the ranks of a ring or an all-to-all send side by side, so one link always sets the pace.
-     */
-    bool is_lockstep = job->collective != NULL && !g_str_equal(job->algorithm, "tree");
-    return !is_lockstep && busy < FULL * time ? time - busy : 0;
+/* All the ranks of a ring or an all-to-all send side by side, so one link sets the pace. */
+if (job->collective != NULL && !g_str_equal(job->algorithm, "tree"))
+return 0;
+
+double time = working_time(job, &transfer);
+double busy = diagnosis_bottleneck(diagnosis, &transfer, (BottleneckSearch){0}).time;
+return busy < FULL * time ? time - busy : 0;
 }
 
 double
@@ -198,6 +222,19 @@ diagnosis_own_time(const Diagnosis *diagnosis, uint32_t connection, bool with_wi
     if (with_window)
         rate = MIN(rate, allowance_of_window(diagnosis->results, own).rate_bps);
     return diagnosis_activity(diagnosis, connection)->bytes * (double)BYTE_PICOSECONDS / rate;
+}
+
+double
+diagnosis_throttled_time(const Diagnosis *diagnosis, uint32_t connection)
+{
+    const Activity *activity = diagnosis_activity(diagnosis, connection);
+    QpRow qp = qp_row(diagnosis->results->flows, connection);
+    const CcOps *ops = qp.connection->profile->cc->ops;
+    bool reacts = ops->on_ack != NULL || ops->on_cnp != NULL;
+
+    return reacts && (qp.was_slowed || activity->was_notified)
+               ? (double)activity->lost[DELAY_RATE_LIMIT]
+               : 0;
 }
 
 bool

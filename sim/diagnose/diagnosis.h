@@ -84,6 +84,10 @@ typedef struct {
 Bottleneck diagnosis_bottleneck(Diagnosis *diagnosis, const Transfer *transfer,
                                 BottleneckSearch search);
 
+/* The most that one connection can have cost, where its scope needs `otherwise` to send its data.
+ */
+double diagnosis_most_lost(const Diagnosis *diagnosis, uint32_t connection, double otherwise);
+
 /* The time in which a job waited for its own steps and not for any port, as a tree does. There a
  * delay counts even off the bottleneck. It is 0 for a flow, and for a job that keeps some port
  * full. */
@@ -91,6 +95,9 @@ double diagnosis_slack(Diagnosis *diagnosis, uint32_t connection);
 
 /* How long a connection needs at its own `rate`, and with its window if that is counted. */
 double diagnosis_own_time(const Diagnosis *diagnosis, uint32_t connection, bool with_window);
+
+/* The time that congestion control held the connection back. */
+double diagnosis_throttled_time(const Diagnosis *diagnosis, uint32_t connection);
 
 /* Whether traffic backed up at the port, so that senders were told to slow down or to stop. */
 bool diagnosis_backed_up(const Diagnosis *diagnosis, PortId port);

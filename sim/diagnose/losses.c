@@ -295,28 +295,29 @@ lost_for_good(Diagnosis *diagnosis, uint32_t link)
 static void
 tell_lossy_links(Search *search)
 {
-    Diagnosis *diagnosis = search->diagnosis;
-    const Results *results = diagnosis->results;
-    g_auto(Ranking) lossy = {0};
+Diagnosis *diagnosis = search->diagnosis;
+const Results *results = diagnosis->results;
+g_auto(Ranking) lossy = {0};
+uint32_t count = 0;
 
-    for (uint32_t link = 0; link < results->graph->link_count; link++) {
-        Harm *harm = &search->on_wire[link];
-        if (lost_on_link(results, link, LOST_ON_THE_WIRE) == 0)
-            continue;
-        if (lossy.count < MOST_TOLD)
-            *harm = with_aftermath(diagnosis, *harm);
-        if (diagnosis_cost(diagnosis, *harm).share >= LEAST_FAULT_SHARE ||
-            lost_for_good(diagnosis, link))
-            ranking_add(&lossy, link, harm->time + 1);
-    }
+for (uint32_t link = 0; link < results->graph->link_count; link++)
+if (lost_on_link(results, link, LOST_ON_THE_WIRE) > 0)
+ranking_add(&lossy, link, search->on_wire[link].time);
+ranking_keep(&lossy, lossy.count);
+for (uint32_t i = 0; i < lossy.count; i++) {
+uint32_t link = lossy.items[i].id;
+Harm *harm = &search->on_wire[link];
+if (i < MOST_TOLD)
+*harm = with_aftermath(diagnosis, *harm);
 
-    uint32_t count = lossy.count;
-    for (uint32_t i = 0; i < count; i++)
-        if (diagnosis_cost(diagnosis, search->on_wire[lossy.items[i].id]).share >= GRAVE_SHARE)
-            diagnosis_blame_link(diagnosis, results->graph->links[lossy.items[i].id].ends[0]);
-    ranking_keep(&lossy, MOST_TOLD);
-    for (uint32_t i = 0; i < lossy.count; i++)
-        tell_lossy_link(search, lossy.items[i].id, i + 1 == lossy.count ? count - lossy.count : 0);
+double share = diagnosis_cost(diagnosis, *harm).share;
+if (share >= GRAVE_SHARE)
+diagnosis_blame_link(diagnosis, results->graph->links[link].ends[0]);
+if (share >= LEAST_FAULT_SHARE || lost_for_good(diagnosis, link))
+lossy.items[count++].id = link;
+}
+for (uint32_t i = 0; i < MIN(count, MOST_TOLD); i++)
+tell_lossy_link(search, lossy.items[i].id, i + 1 == MOST_TOLD ? count - MOST_TOLD : 0);
 }
 
 static void

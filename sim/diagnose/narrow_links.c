@@ -84,6 +84,13 @@ time_lost(const Suspect *suspect, const Activity *activity, double wanted_bps)
     return lost;
 }
 
+/* Whether only some of the connection's packets cross the port. */
+static bool
+is_one_of_many(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
+{
+return port_is_in_fabric(diagnosis->results->graph, suspect->port) && diagnosis_sprayer(diagnosis, connection) != GRAPH_NONE;
+}
+
 /* Switches that choose ports by their queues or by bursts move traffic off a slow link, and its
  * peers then carry more than they would have. */
 static double
@@ -94,8 +101,7 @@ relief_of_peers(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connectio
     Path others = {0};
     double most = 0;
 
-    if (!port_is_in_fabric(results->graph, suspect->port) ||
-        diagnosis_sprayer(diagnosis, connection) == GRAPH_NONE)
+    if (!is_one_of_many(diagnosis, suspect, connection))
         return 0;
     peers_alternatives(results->graph, diagnosis->tiers, suspect->port, &others);
 
@@ -140,12 +146,14 @@ judge_connection(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connecti
 
     otherwise = fmax(otherwise, carried);
     /* Only a backlog, and the senders' answer to it, can cost more than the port's own time. */
-    if (!diagnosis_backed_up(diagnosis, suspect->port))
+    bool marked = results_port_counter(diagnosis->results, suspect->port, COUNTER_ECN_MARKED) > 0;
+    if (!marked && (needed < HALF_BUSY * activity_sending_time(activity) ||
+                    !diagnosis_backed_up(diagnosis, suspect->port)))
         lost = fmin(lost, needed - otherwise);
     /* A flow's ideal time allows for a link that was slow from the start, but not for the rest. */
     if (suspect->kind != NARROWED_BY_DESIGN)
         lost = fmin(lost, (double)activity_lost(activity));
-    return (Harm){fmin(lost, (double)scope.time - otherwise), connection};
+    return (Harm){fmin(lost, diagnosis_most_lost(diagnosis, connection, otherwise)), connection};
 }
 
 /* A narrow port that was not the busiest can still leave a connection behind: in a job that waits
@@ -154,27 +162,20 @@ judge_connection(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connecti
 static Harm
 judge_off_bottleneck(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
 {
-    const Activity *activity = diagnosis_activity(diagnosis, connection);
-    double longer = activity->bytes * (double)BYTE_PICOSECONDS *
-                    (1 / suspect->lowest_bps - 1 / suspect->full_bps);
+const Activity *activity = diagnosis_activity(diagnosis, connection);
+Transfer transfer = activities_transfer(&diagnosis->activities, connection);
+Transfer scope = diagnosis_scope(diagnosis, connection);
+double sending = activity_sending_time(activity);
+double bytes = port_load_estimate(diagnosis->load, suspect->port, 0, TIME_NEVER, &transfer);
+double longer = fmin(bytes * (double)BYTE_PICOSECONDS * (1 / suspect->lowest_bps - 1 / suspect->full_bps), time_lost(suspect, activity, suspect->full_bps));
+double room = is_one_of_many(diagnosis, suspect, connection) ? 0 : diagnosis_slack(diagnosis, connection);
 
-    if (diagnosis_sprayer(diagnosis, connection) != GRAPH_NONE &&
-        port_is_in_fabric(diagnosis->results->graph, suspect->port))
-        return (Harm){0};
-    longer = fmin(longer, time_lost(suspect, activity, suspect->full_bps));
-
-    Transfer scope = diagnosis_scope(diagnosis, connection);
-    double sending = activity_sending_time(activity);
-    double slack = diagnosis_slack(diagnosis, connection);
-    if (diagnosis_busy_time(diagnosis, suspect->port, scope.from, scope.until) >
-        HALF_BUSY * sending) {
-        double least = fmax(diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0}).time,
-                            diagnosis_own_time(diagnosis, connection, true));
-        slack = fmax(
-            slack, sending - least -
-                       (double)(activity->lost[DELAY_RATE_LIMIT] + activity->lost[DELAY_RECOVERY]));
-    }
-    return (Harm){fmin(longer, slack), connection, .is_bound = true};
+if (diagnosis_busy_time(diagnosis, suspect->port, scope.from, scope.until) > HALF_BUSY * sending) {
+double least = fmax(diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0}).time, diagnosis_own_time(diagnosis, connection, true));
+double behind = sending - least - diagnosis_throttled_time(diagnosis, connection) - (double)activity->lost[DELAY_RECOVERY];
+room = fmax(room, fmin(behind, diagnosis_most_lost(diagnosis, connection, least)));
+}
+return (Harm){fmin(longer, room), connection, .is_bound = true};
 }
 
 static void
@@ -203,6 +204,8 @@ judge(Diagnosis *diagnosis, Suspect *suspect)
         Harm bound = judge_off_bottleneck(diagnosis, suspect, connection);
         if (harm.time < bound.time / 2 && diagnosis_cost(diagnosis, bound).share >= NOTABLE_SHARE)
             harm = bound;
+        else if (harm.time > 0)
+            harm.is_bound = diagnosis_slack(diagnosis, connection) > 0;
         if (diagnosis_cost(diagnosis, harm).share >= LEAST_FAULT_SHARE)
             harm_keep_worse(&suspect->harm, harm);
     }

@@ -65,9 +65,29 @@ other_traffic(const Results *results, const Episode *episode)
                : "data that was flooded or had left its path";
 }
 
-static Finding *
-describe(const Results *results, const Root *root, GPtrArray *findings)
+/* Whether a good part of what a root sent can only have come from live hosts. */
+static bool
+carried_real_frames(Diagnosis *diagnosis, PortId root)
 {
+    const Results *results = diagnosis->results;
+    double real = 0;
+
+    if (results->scenario->live.is_live == NULL)
+        return false;
+    for (PortId port = NETWORK_FIRST_PORT; results_next_port(results, &port);)
+        if (scenario_is_live(results->scenario, graph_peer(results->graph, port).node))
+            real += (double)results_port_counter(results, port, COUNTER_RX_BYTES);
+
+    double sent = port_wire_bytes(results, root);
+    double simulated = port_load_estimate(diagnosis_load(diagnosis), root, 0, TIME_NEVER, NULL);
+    return MIN(sent - simulated, real) > NOTABLE_SHARE * sent;
+}
+
+static Finding *
+describe(Diagnosis *diagnosis, const Root *root)
+{
+    const Results *results = diagnosis->results;
+    GPtrArray *findings = diagnosis->findings;
     const Episode *first = root->episodes;
     g_autoptr(GHashTable) ports = g_hash_table_new(NULL, NULL);
     g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(results, episode_root(first)));
@@ -94,6 +114,8 @@ describe(const Results *results, const Root *root, GPtrArray *findings)
     else
         g_string_append_printf(text, "congested by %s",
                                culprits != NULL ? culprits : other_traffic(results, first));
+    if (culprits != NULL && carried_real_frames(diagnosis, episode_crossing(results, first)))
+        g_string_append(text, " and frames from live hosts");
     g_string_append_printf(text,
                            ". The %s spread %u hop%s and held %u port%s for %s in all, in %u "
                            "episode%s between %s and %s.",
@@ -229,7 +251,7 @@ find_pause_roots(Diagnosis *diagnosis)
         const Root *root = &g_array_index(roots, Root, told);
         if (root->paused < g_array_index(roots, Root, 0).paused / 100 * LEAST_PERCENT)
             break;
-        Finding *finding = describe(results, root, diagnosis->findings);
+        Finding *finding = describe(diagnosis, root);
         finding->cost = root->harm.time > 1 ? diagnosis_cost(diagnosis, root->harm) : (Cost){0};
         if (is_storm(diagnosis, root) && finding->cost.share >= GRAVE_SHARE)
             finding->gravity = GRAVITY_FAULT;

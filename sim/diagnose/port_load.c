@@ -63,7 +63,7 @@ port_load_new(const Results *results, const Activities *activities, Paths paths)
     g_autofree double *inflow = g_new0(double, results->graph->node_count);
 
     *load = (PortLoad){results, .first_trail = g_new(uint32_t, activities->count + 1),
-                       .first_crossing = g_new0(uint32_t, ports + 1)};
+                       .first_crossing = g_new0(uint32_t, ports + 1), .from = TIME_NEVER};
     gather_trails(load, activities, paths);
     for (uint32_t i = 0; i < load->trails.ports.count; i++)
         load->first_crossing[port_number(results, load->trails.ports.items[i]) + 1]++;
@@ -77,7 +77,9 @@ port_load_new(const Results *results, const Activities *activities, Paths paths)
         const Activity *activity = &activities->connections[trail->connection];
         double part =
             (double)(trail->until - trail->from) / (double)(activity->until - activity->from);
-        add_crossings(load, i, MAX(activity->bytes, 1) * part, inflow, next);
+        load->from = MIN(load->from, trail->from);
+load->until = MAX(load->until, trail->until);
+add_crossings(load, i, MAX(activity->bytes, 1) * part, inflow, next);
     }
     return load;
 }
@@ -124,7 +126,10 @@ port_wire_bytes(const Results *results, PortId port)
 double
 port_load_measure(const PortLoad *load, PortId port, SimTime from, SimTime until)
 {
-    double all = port_load_estimate(load, port, 0, TIME_NEVER, NULL);
+    if (from <= load->from && until >= load->until)
+return port_wire_bytes(load->results, port);
+
+double all = port_load_estimate(load, port, 0, TIME_NEVER, NULL);
     double part = all > 0 ? port_load_estimate(load, port, from, until, NULL) / all
                           : (double)(until - from) / (double)MAX(load->results->end, 1);
 

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t *first_trail;    /* by connection, with one more for the end */
     uint32_t *first_crossing; /* by port, likewise */
     Crossing *crossings;
+SimTime from; /* all the trails lie between these */
+SimTime until;
 } PortLoad;
 
 typedef enum {

@@ -18,13 +18,17 @@ judge(Diagnosis *diagnosis, uint32_t connection)
                             diagnosis_own_time(diagnosis, connection, false));
     double needed = diagnosis_own_time(diagnosis, connection, true);
 
-    /* Queues lengthen the round trip, so it may lose more than the idle path would make it. */
-    double lost = needed > otherwise ? activity_sending_time(activity) - otherwise : 0;
-
+    double lost = fmin(activity_sending_time(activity) - otherwise,
+                       diagnosis_most_lost(diagnosis, connection, otherwise));
     double slack = diagnosis_slack(diagnosis, connection);
 
+    /* Queues lengthen the round trip, so a window that nearly does on the idle path may not do. */
+    if (needed <= otherwise)
+        lost = needed > HALF_BUSY * otherwise
+                   ? lost - diagnosis_throttled_time(diagnosis, connection)
+                   : 0;
     return (Harm){fmin(fmax(lost, slack), (double)activity->lost[DELAY_RATE_LIMIT]), connection,
-                  .is_bound = slack > lost};
+                  .is_bound = slack > 0 || needed <= otherwise};
 }
 
 static void

@@ -20,6 +20,8 @@ CASES = [("ethernet", kind) for kind in COMMON_KINDS + ETHERNET_KINDS]
 CASES += [("infiniband", kind) for kind in (*COMMON_KINDS, "credit_limit")]
 # The root of a saturated port's pauses, or of its waits for credit, is told in its place.
 ALSO_NAMED_BY = {"saturated_port": {"pause_root", "credit_root"}}
+FLOW_STYLES = ["pairs", "permutation", "incast", "scattered", "poisson"]
+JOB_STYLES = ["ring", "tree", "all_to_all", "steps"]
 TOLERANT = {"mode": "selective", "reorder": 4096}
 
 
@@ -49,8 +51,8 @@ def topology_of(rng, several_paths):
     }, leaves * each
 
 
-def workload_of(rng, hosts, size):
-    style = rng.choice(["pairs", "permutation", "incast", "poisson", "ring", "tree", "all_to_all"])
+def workload_of(rng, hosts, size, gbps):
+    style = rng.choice(FLOW_STYLES + JOB_STYLES)
     some = rng.sample(hosts, rng.randint(2, len(hosts)))
     if style == "pairs":
         flows = [
@@ -64,6 +66,9 @@ def workload_of(rng, hosts, size):
         senders = some[1:6]
         return {"traffic": [{"from": senders, "to": some[0], "size": f"{size // len(senders)}B"}]}
     if style == "poisson":
+        load = {"load": f"{rng.randint(10, 50)}%", "stop": f"{size * 16 // gbps}ns"}
+        return {"traffic": [{"pattern": "poisson", "size": f"{size // 10}B", **load}]}
+    if style == "scattered":
         flows = [
             {"from": src, "to": dst, "size": f"{rng.randint(size // 20, size // 2)}B"}
             | {"start": f"{rng.randint(0, 100)}us"}
@@ -72,6 +77,13 @@ def workload_of(rng, hosts, size):
         return {"traffic": flows}
     iterations = rng.randint(1, 2)
     job = {"name": "job", "ranks": rng.choice([hosts, some]), "iterations": iterations}
+    job["compute"] = f"{rng.randint(0, 50) * (iterations - 1)}us"
+    if style == "steps":
+        steps = [
+            {"name": "pass", "from": 0, "to": 1, "size": f"{size // 2}B"},
+            {"name": "sum", "collective": "all_reduce", "size": f"{size // 4}B", "after": "pass"},
+        ]
+        return {"jobs": [job | {"steps": steps}]}
     job["size"] = f"{size // iterations}B"
     if style == "all_to_all":
         return {"jobs": [job | {"collective": "all_to_all"}]}
@@ -83,12 +95,20 @@ def fabric_of(rng, fabric, kind):
     topology, count = topology_of(rng, kind in ("reordering", "path_collision"))
     hosts = [f"h{number}" for number in range(count)]
     gbps = rng.choice([25, 100, 200, 400])
-    size = rng.randint(1_000_000, 4_000_000)
+    size = rng.choice([rng.randint(200_000, 1_000_000), *[rng.randint(1_000_000, 4_000_000)] * 3])
     scenario = {"fabric": fabric, "seed": rng.randint(1, 1000), "topology": topology}
     scenario |= {"link": {"rate": f"{gbps}Gbps"}, "duration": "40ms"}
+    scenario["host"] = {"qps": rng.choice([1, 1, 1, 2])}
     if fabric == "ethernet":
-        scenario["host"] = {"cc": rng.choice(["none", "none", "dcqcn", "dcqcn", "hpcc", "dctcp"])}
-    return Fabric(scenario | workload_of(rng, hosts, size), hosts, gbps, size)
+        scenario["host"]["cc"] = rng.choice(["none", "dcqcn"] * 2 + ["hpcc", "dctcp", "timely"])
+    if fabric == "ethernet" and kind not in ("reordering", "path_collision", "window_limit"):
+        variation = rng.choice([None, None, None, "spray", "adaptive", "selective"])
+        if variation is not None:
+            scenario["host"]["recovery"] = {"mode": "selective"}
+        if variation in ("spray", "adaptive"):
+            scenario["host"]["recovery"] = TOLERANT
+            scenario["switch"] = {"load_balancing": variation}
+    return Fabric(scenario | workload_of(rng, hosts, size, gbps), hosts, gbps, size)
 
 
 def make_twin(rng, fabric_name, kind):
@@ -97,13 +117,17 @@ def make_twin(rng, fabric_name, kind):
     scenario, size = fabric.scenario, f"{fabric.bytes}B"
     if kind in ("saturated_port", "path_collision", "idle_bottleneck"):
         scenario.pop("jobs", None)
-    if kind == "saturated_port":
+        scenario["host"]["qps"] = 1
+    if kind == "window_limit" and scenario["host"].get("cc") != "dcqcn":
+        scenario["host"]["cc"] = "none"
+    elif kind == "saturated_port":
         scenario["topology"] = {"star": {"hosts": len(fabric.hosts)}}
         scenario["traffic"] = [{"name": "f", "from": "h1", "to": "h0", "size": size}]
     elif kind == "idle_bottleneck":
         senders = rng.sample(fabric.hosts[1:], min(rng.randint(2, 6), len(fabric.hosts) - 1))
         scenario["traffic"] = [{"from": senders, "to": "h0", "size": size}]
         scenario["host"] = {"cc": "none"}
+        scenario.pop("switch", None)
     elif kind == "path_collision":
         each = rng.randint(2, 4)
         shape = {"leaves": each + 1, "spines": each, "hosts_per_leaf": each}
@@ -180,9 +204,8 @@ def plant_everywhere(rng, fabric, kind, scenario):
     if kind == "reordering":
         scenario["switch"] = {"load_balancing": rng.choice(["spray", "adaptive"])}
     elif kind == "window_limit":
-        algorithm = "dcqcn" if host.get("cc") == "dcqcn" else "none"
         window = fabric.gbps * 500 * rng.uniform(0.1, 0.8)  # a round trip takes at least 4 us
-        host["cc"] = {"algorithm": algorithm, "window": f"{int(window)}B"}
+        host["cc"] = {"algorithm": host["cc"], "window": f"{int(window)}B"}
     elif kind == "idle_bottleneck":
         host["cc"] = {"algorithm": "dcqcn", "profile": "paper"}
         scenario["switch"] = {"ecn": {"kmin": "5KB", "kmax": f"{rng.randint(10, 100)}KB"}}

@@ -170,3 +170,30 @@ def test_a_study_is_refused_with_advice_that_works(hicain, lab, key, value):
 
     assert refused.status == 2
     assert hicain(*command, *refused.stderr.split()[-2:]).status == 0
+
+
+def findings_at_the_end(network, hicain):
+    network.process.terminate()
+    assert network.process.wait(PATIENCE_SECONDS) == 0
+    return json.loads((hicain.folder / "out/summary.json").read_text())["findings"]
+
+
+def test_a_healthy_live_run_has_no_findings(lab, hicain):
+    network, ends = start(lab, hicain, RACKS, "-o", hicain.folder / "out")
+    introduce(ends)
+    assert findings_at_the_end(network, hicain) == []
+
+
+def test_real_frames_that_congest_a_port_are_not_called_acks(lab, hicain):
+    scenario = {**RACKS, "switch": {"pfc": {"xoff": "20KB"}}}
+    scenario["overrides"] = [{"select": "h6", "rate": "10Mbps"}]
+    network, ends = start(lab, hicain, scenario, "-o", hicain.folder / "out")
+    introduce(ends)
+    for _ in range(12):
+        ends[0].send(roce(mac(1), mac(0), bytes(4000)))
+    for _ in range(12):
+        receive(ends[1])
+    assert (
+        "was tor_b:0, congested by frames from live hosts"
+        in findings_at_the_end(network, hicain)[0]
+    )

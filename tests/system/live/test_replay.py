@@ -168,3 +168,14 @@ def test_a_killed_daemon_leaves_a_recording_that_replays(lab, hicain):
 def test_other_files_are_refused(hicain, content, words):
     outcome = hicain("replay", hicain.write(content, "other"))
     assert (outcome.status, words in outcome.stderr) == (2, True)
+
+
+def test_a_quiet_daemon_has_no_findings_and_no_advice_about_its_uplink(lab, hicain):
+    switch = lab.daemon("--record", hicain.folder / "run.rec")
+    ends = plug_all(switch, [0, 1])
+    ends[0].send(roce(mac(1), mac(0)))
+    receive(ends[1])
+    assert switch.stop() == 0
+
+    outcome = hicain("replay", "run.rec")
+    assert (outcome.status, "Findings" in outcome.stdout) == (0, False), outcome.stdout
