@@ -195,6 +195,38 @@ test("lesson 9 keeps to its link's rate and to whole bytes, and has a table for 
   await expect(page.getByRole("table", { name: "Forwarding table" })).toBeInViewport();
 });
 
+test("waiting for credit is not called a pause", async ({ page, reports }) => {
+  await reports.show({
+    fabric: "infiniband",
+    topology: { star: { hosts: 4 } },
+    traffic: [{ from: "h1..h3", to: "h0", size: "1MB" }],
+  });
+  await rowsOf(page, "Congestion trees").first().click();
+  await expect(rowsOf(page, "Flows").first()).toContainText("waiting for credit");
+  const texts = await textsOf(page, chart(page, "Waits for credit"));
+  expect([await page.locator("main").innerText(), ...texts].join(" ")).not.toMatch(
+    /pause(?!s\.csv)/i,
+  );
+});
+
+test("a healthy run has no findings, and opens on a busy port", async ({ page, reports }) => {
+  await reports.show({
+    topology: { star: { hosts: 2 } },
+    traffic: [{ from: "h0", to: "h1", size: "1MB" }],
+  });
+  await expect(page.getByRole("region", { name: "Findings" })).toHaveText(
+    /^FindingsNothing stood out/,
+  );
+  await expect(page.getByTestId("port-state")).toContainText("100 Gbps of 100 Gbps");
+});
+
+test("a finding leads to its place", async ({ page, reports }) => {
+  await reports.lesson("05-victim");
+  await choosePort(page, "idle:0");
+  await page.getByRole("button", { name: "Show b:0" }).first().click();
+  await expect(page.getByTestId("port-state")).toContainText("b:0 → hot:0: 100 Gbps");
+});
+
 test("what release 0.1.0 stored opens whole", async ({ page, reports }) => {
   // Automake sets srcdir, from the build folder.
   const stored = resolve(
