@@ -25,6 +25,7 @@ typedef struct {
     double even;       /* what the port would need if its peers took equal shares */
     double peers_busy; /* their mean */
     unsigned peer_count;
+    bool overflowed;
     Harm harm;
 } Jam;
 
@@ -32,6 +33,19 @@ static double
 busy_share(const Jam *jam, double busy)
 {
     return fmin(busy / fmax(jam->sending, jam->busy), 1);
+}
+
+static bool
+went_down(const Results *results, PortId port, SimTime before)
+{
+    const Journal *journal = results->nodes[port.node].journal;
+
+    for (uint32_t i = 0; i < journal->events.count; i++) {
+        const Event *event = &journal->events.items[i];
+        if (event->kind == EVENT_LINK_DOWN && event->port == port.port && event->time < before)
+            return true;
+    }
+    return false;
 }
 
 static void
@@ -45,7 +59,7 @@ compare_with_peers(Diagnosis *diagnosis, Jam *jam)
         diagnosis_sprayer(diagnosis, jam->connection) == GRAPH_NONE)
         peers_alternatives(results->graph, diagnosis->tiers, jam->port, &peers);
     for (uint32_t i = 0; i < peers.count; i++) {
-        if (!results_port(results, peers.items[i])->up)
+        if (went_down(results, peers.items[i], jam->scope.until))
             continue;
         sum += diagnosis_busy_time(diagnosis, peers.items[i], jam->scope.from, jam->scope.until);
         jam->peer_count++;
@@ -78,7 +92,10 @@ examine(Diagnosis *diagnosis, uint32_t connection, Jam *jam)
 {
     const Graph *graph = diagnosis->results->graph;
     Transfer scope = diagnosis_scope(diagnosis, connection);
-    Bottleneck bottleneck = diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0});
+    /* A sender's link also carries what a full queue further on then drops. */
+    bool lost_frames = diagnosis_activity(diagnosis, connection)->retransmits > 0;
+    BottleneckSearch search = {.estimated = lost_frames ? diagnosis_load(diagnosis) : NULL};
+    Bottleneck bottleneck = diagnosis_bottleneck(diagnosis, &scope, search);
 
     if (bottleneck.port.node == GRAPH_NONE ||
         diagnosis->blamed_links[link_of_port(graph, bottleneck.port)])
@@ -108,6 +125,7 @@ examine(Diagnosis *diagnosis, uint32_t connection, Jam *jam)
                                   diagnosis_rate(diagnosis, jam->port, scope.from, scope.until, 0));
     jam->otherwise = fmax(jam->otherwise, diagnosis_own_time(diagnosis, jam->connection, true));
     compare_with_peers(diagnosis, jam);
+    jam->overflowed = diagnosis_overflowed(diagnosis, jam->port, jam->connection);
     return true;
 }
 
@@ -123,6 +141,8 @@ cost_of_collision(Diagnosis *diagnosis, const Jam *jam)
     excess -= diagnosis_slack(diagnosis, jam->connection) / 2;
     /* The senders' answer to the collision is part of its cost, unless it is out of all proportion.
      */
+    if (jam->overflowed)
+        return excess > 0 ? excess + jam->sending - jam->busy : 0;
     if (share >= HALF_BUSY && diagnosis_backed_up(diagnosis, jam->port))
         return excess / jam->busy * jam->sending;
     return excess * fmin(jam->sending / jam->busy, 1);
@@ -133,6 +153,8 @@ cost_of_saturation(Diagnosis *diagnosis, const Jam *jam)
 {
     double needed = cost_of_collision(diagnosis, jam) > 0 ? jam->even : jam->busy;
 
+    if (jam->overflowed && needed == jam->busy)
+        return jam->sending - jam->otherwise;
     if (busy_share(jam, jam->busy) < FULL)
         return 0;
     return (needed - jam->otherwise) * fmin(jam->sending / jam->busy, 1);
@@ -191,24 +213,15 @@ tell_collision(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned
     finding_count(finding, "peers", jam->peer_count);
 }
 
-static uint32_t
-peak_queue_bytes(const Results *results, PortId port)
-{
-    uint32_t peak = 0;
-
-    FOR_EACH_PRIORITY (priority, results->nodes[port.node].priorities)
-        peak = MAX(peak, results_queue(results, port, priority)->peak_bytes);
-    return peak;
-}
-
 static void
 tell_saturation(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned connections)
 {
     const Results *results = diagnosis->results;
-    uint32_t peak = peak_queue_bytes(results, jam->port);
+    uint32_t peak = port_peak_queue_bytes(results, jam->port);
     g_autofree char *queue =
         results_is_switch(results, jam->port.node)
-            ? g_strdup_printf(", and its queue reached %s", ABOUT(UNIT_SIZE, peak))
+            ? g_strdup_printf(", and its queue %s %s",
+                              jam->overflowed ? "overflowed at" : "reached", ABOUT(UNIT_SIZE, peak))
             : g_strdup("");
     g_autofree char *what = g_strdup_printf(
         "%s:%u, towards %s:%u, was saturated by %s: its %s were busy %s%% of the time%s",

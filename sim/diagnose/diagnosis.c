@@ -204,13 +204,13 @@ diagnosis_slack(Diagnosis *diagnosis, uint32_t connection)
         return 0;
 
     const Job *job = &diagnosis->results->scenario->jobs.items[transfer.job];
-/* All the ranks of a ring or an all-to-all send side by side, so one link sets the pace. */
-if (job->collective != NULL && !g_str_equal(job->algorithm, "tree"))
-return 0;
+    /* All the ranks of a ring or an all-to-all send side by side, so one link sets the pace. */
+    if (job->collective != NULL && !g_str_equal(job->algorithm, "tree"))
+        return 0;
 
-double time = working_time(job, &transfer);
-double busy = diagnosis_bottleneck(diagnosis, &transfer, (BottleneckSearch){0}).time;
-return busy < FULL * time ? time - busy : 0;
+    double time = working_time(job, &transfer);
+    double busy = diagnosis_bottleneck(diagnosis, &transfer, (BottleneckSearch){0}).time;
+    return busy < FULL * time ? time - busy : 0;
 }
 
 double
@@ -251,6 +251,56 @@ diagnosis_backed_up(const Diagnosis *diagnosis, PortId port)
     return results_port_counter(results, port, COUNTER_ECN_MARKED) > 0;
 }
 
+/* A switch counts a drop at the port that the frame came in by, whichever queue was full. */
+bool
+diagnosis_overflowed(Diagnosis *diagnosis, PortId port, uint32_t connection)
+{
+    const unsigned full = 1U << DROP_BUFFER_FULL | 1U << DROP_HEADROOM_FULL | 1U << DROP_WRED;
+    const Results *results = diagnosis->results;
+    const Activity *activity = diagnosis_activity(diagnosis, connection);
+    Hops hops = port_load_hops(diagnosis_load(diagnosis), connection, connection + 1);
+    uint64_t dropped = port_row_drops(results_port(results, port), full);
+
+    if (activity->retransmits == 0 && !activity->fell_short)
+        return false;
+    if (port_row_drops(results_port(results, graph_peer(results->graph, port)),
+                       1U << DROP_RECEIVER_FULL) > 0)
+        return true;
+    for (uint32_t i = 0; i < hops.count; i++) {
+        PortId ingress = graph_peer(results->graph, hops.items[i]);
+        if (ingress.node == port.node)
+            dropped += port_row_drops(results_port(results, ingress), full);
+    }
+
+    uint32_t peak = port_peak_queue_bytes(results, port);
+    for (PortId other = {port.node, 0};
+         dropped > 0 && other.port < results->nodes[port.node].port_count; other.port++)
+        if (port_peak_queue_bytes(results, other) / 2 > peak)
+            return false;
+    return dropped > 0;
+}
+
+bool
+diagnosis_lost_data(const Diagnosis *diagnosis, uint32_t connection)
+{
+    return diagnosis_activity(diagnosis, connection)->fell_short &&
+           !profile_is_reliable(qp_row(diagnosis->results->flows, connection).connection->profile);
+}
+
+Harm
+diagnosis_absorb(Diagnosis *diagnosis, Harm harm, const PortLoad *load)
+{
+    if (harm.time <= 0 || harm.is_of_data ||
+        diagnosis_activity(diagnosis, harm.connection)->job == NO_JOB)
+        return harm;
+
+    Transfer scope = diagnosis_scope(diagnosis, harm.connection);
+    double least =
+        diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){.estimated = load}).time;
+    harm.time = fmin(harm.time, diagnosis_most_lost(diagnosis, harm.connection, least));
+    return harm;
+}
+
 uint32_t
 diagnosis_sprayer(Diagnosis *diagnosis, uint32_t connection)
 {
@@ -270,7 +320,7 @@ diagnosis_sprayer(Diagnosis *diagnosis, uint32_t connection)
 Cost
 diagnosis_cost(const Diagnosis *diagnosis, Harm harm)
 {
-    if (harm.time < 1)
+    if (harm.time < 1 || harm.is_of_data)
         return (Cost){0};
 
     SimTime whole = MAX(activities_transfer(&diagnosis->activities, harm.connection).time, 1);
@@ -283,7 +333,7 @@ cost_sentence(const Diagnosis *diagnosis, Harm harm, Cost cost)
 {
     const Scenario *scenario = diagnosis->results->scenario;
 
-    if (cost.time == 0)
+    if (cost.time == 0 && !harm.is_of_data)
         return g_strdup("");
 
     Transfer transfer = activities_transfer(&diagnosis->activities, harm.connection);
@@ -291,6 +341,8 @@ cost_sentence(const Diagnosis *diagnosis, Harm harm, Cost cost)
         transfer.job != NO_JOB
             ? g_strdup(scenario->jobs.items[transfer.job].name)
             : flow_label(scenario, connection_first_flow(scenario, harm.connection));
+    if (harm.is_of_data)
+        return g_strdup_printf(" Flow %s lost data to that.", label);
     return g_strdup_printf(" That cost %s %s %s %s of its %s (%s%%).",
                            transfer.job != NO_JOB ? "job" : "flow", label,
                            harm.is_bound ? "at most" : "about", ABOUT(UNIT_TIME, cost.time),
@@ -306,6 +358,7 @@ diagnosis_tell(Diagnosis *diagnosis, FindingKind kind, const char *what, Harm ha
     Finding *finding = findings_add(diagnosis->findings, kind, "%s.%s %s", what, sentence, advice);
 
     finding->cost = cost;
+    finding->upshot = g_strconcat(sentence, " ", advice, NULL);
     if (cost.time == 0)
         return finding;
 

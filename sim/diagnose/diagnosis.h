@@ -102,6 +102,10 @@ double diagnosis_throttled_time(const Diagnosis *diagnosis, uint32_t connection)
 /* Whether traffic backed up at the port, so that senders were told to slow down or to stop. */
 bool diagnosis_backed_up(const Diagnosis *diagnosis, PortId port);
 
+/* Whether the backlog at the port, or at the receiver behind it, made the connection lose frames.
+ */
+bool diagnosis_overflowed(Diagnosis *diagnosis, PortId port, uint32_t connection);
+
 /* A switch on its paths that may send its packets different ways, or GRAPH_NONE. */
 uint32_t diagnosis_sprayer(Diagnosis *diagnosis, uint32_t connection);
 
@@ -109,7 +113,8 @@ uint32_t diagnosis_sprayer(Diagnosis *diagnosis, uint32_t connection);
 typedef struct {
     double time;
     uint32_t connection;
-    bool is_bound; /* it may have been less, down to nothing */
+    bool is_bound;   /* it may have been less, down to nothing */
+    bool is_of_data; /* it lost datagrams instead, and `time` only puts it in order */
 } Harm;
 
 static inline void
@@ -120,6 +125,20 @@ harm_keep_worse(Harm *worst, Harm other)
 }
 
 Cost diagnosis_cost(const Diagnosis *diagnosis, Harm harm);
+
+/* Whether a fault that did this is to be blamed. */
+static inline bool
+diagnosis_is_harmful(const Diagnosis *diagnosis, Harm harm)
+{
+    return harm.is_of_data || diagnosis_cost(diagnosis, harm).share >= LEAST_FAULT_SHARE;
+}
+
+/* Whether it is a stream of datagrams, not all of which arrived. */
+bool diagnosis_lost_data(const Diagnosis *diagnosis, uint32_t connection);
+
+/* A job absorbs the delay of one connection for as long as its busiest port has other work. `load`
+ * has the paths that it would have had. */
+Harm diagnosis_absorb(Diagnosis *diagnosis, Harm harm, const PortLoad *load);
 
 /* Adds the finding of a cause: what happened, what that cost, and what to change. */
 Finding *diagnosis_tell(Diagnosis *diagnosis, FindingKind kind, const char *what, Harm harm,

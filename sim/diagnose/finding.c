@@ -19,6 +19,7 @@ finding_free(void *data)
     Finding *finding = data;
 
     g_free(finding->text);
+    g_free(finding->upshot);
     json_decref(finding->place);
     json_decref(finding->evidence);
     g_free(finding);

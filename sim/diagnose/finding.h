@@ -70,6 +70,7 @@ typedef struct {
     json_t *place;
     json_t *evidence;
     Cost cost;
+    char *upshot; /* of a cause: the end of its text, with its cost and what to change; else NULL */
     bool overruns_headroom; /* it is of a setting that lets a lossless priority drop */
 } Finding;
 

@@ -90,11 +90,10 @@ blame_outage(Search *search, Outage *outage, uint32_t index, bool had_no_other_w
     if (had_no_other_way)
         lost =
             fmax(lost, activity->fell_short ? down : fmin(down, (double)activity_lost(activity)));
-    else if (activity->fell_short && outage->dropped_frames > 0 && activity->retransmits == 0 &&
-             !profile_is_reliable(
-                 qp_row(search->diagnosis->results->flows, index).connection->profile))
-        lost = fmax(lost, 1);
-    harm_keep_worse(&outage->recovery, (Harm){lost, index});
+    if (diagnosis_lost_data(search->diagnosis, index))
+        harm_keep_worse(&outage->recovery, (Harm){down, index, .is_of_data = true});
+    else
+        harm_keep_worse(&outage->recovery, (Harm){lost, index});
     if (diagnosis_cost(search->diagnosis, (Harm){lost, index}).share >= GRAVE_SHARE)
         diagnosis_explain(search->diagnosis, index);
     return down > 0;
@@ -282,12 +281,9 @@ lost_for_good(Diagnosis *diagnosis, uint32_t link)
             continue;
         g_autoptr(GArray) crossed =
             port_load_connections(diagnosis_load(diagnosis), port, 0, TIME_NEVER);
-        for (unsigned i = 0; i < crossed->len; i++) {
-            uint32_t index = g_array_index(crossed, uint32_t, i);
-            if (diagnosis_activity(diagnosis, index)->fell_short &&
-                !profile_is_reliable(qp_row(results->flows, index).connection->profile))
+        for (unsigned i = 0; i < crossed->len; i++)
+            if (diagnosis_lost_data(diagnosis, g_array_index(crossed, uint32_t, i)))
                 return true;
-        }
     }
     return results->scenario->live.is_live != NULL;
 }
@@ -295,29 +291,29 @@ lost_for_good(Diagnosis *diagnosis, uint32_t link)
 static void
 tell_lossy_links(Search *search)
 {
-Diagnosis *diagnosis = search->diagnosis;
-const Results *results = diagnosis->results;
-g_auto(Ranking) lossy = {0};
-uint32_t count = 0;
+    Diagnosis *diagnosis = search->diagnosis;
+    const Results *results = diagnosis->results;
+    g_auto(Ranking) lossy = {0};
+    uint32_t count = 0;
 
-for (uint32_t link = 0; link < results->graph->link_count; link++)
-if (lost_on_link(results, link, LOST_ON_THE_WIRE) > 0)
-ranking_add(&lossy, link, search->on_wire[link].time);
-ranking_keep(&lossy, lossy.count);
-for (uint32_t i = 0; i < lossy.count; i++) {
-uint32_t link = lossy.items[i].id;
-Harm *harm = &search->on_wire[link];
-if (i < MOST_TOLD)
-*harm = with_aftermath(diagnosis, *harm);
+    for (uint32_t link = 0; link < results->graph->link_count; link++)
+        if (lost_on_link(results, link, LOST_ON_THE_WIRE) > 0)
+            ranking_add(&lossy, link, search->on_wire[link].time);
+    ranking_keep(&lossy, lossy.count);
+    for (uint32_t i = 0; i < lossy.count; i++) {
+        uint32_t link = lossy.items[i].id;
+        Harm *harm = &search->on_wire[link];
+        if (i < MOST_TOLD)
+            *harm = diagnosis_absorb(diagnosis, with_aftermath(diagnosis, *harm), diagnosis->load);
 
-double share = diagnosis_cost(diagnosis, *harm).share;
-if (share >= GRAVE_SHARE)
-diagnosis_blame_link(diagnosis, results->graph->links[link].ends[0]);
-if (share >= LEAST_FAULT_SHARE || lost_for_good(diagnosis, link))
-lossy.items[count++].id = link;
-}
-for (uint32_t i = 0; i < MIN(count, MOST_TOLD); i++)
-tell_lossy_link(search, lossy.items[i].id, i + 1 == MOST_TOLD ? count - MOST_TOLD : 0);
+        double share = diagnosis_cost(diagnosis, *harm).share;
+        if (share >= GRAVE_SHARE)
+            diagnosis_blame_link(diagnosis, results->graph->links[link].ends[0]);
+        if (share >= LEAST_FAULT_SHARE || lost_for_good(diagnosis, link))
+            lossy.items[count++].id = link;
+    }
+    for (uint32_t i = 0; i < MIN(count, MOST_TOLD); i++)
+        tell_lossy_link(search, lossy.items[i].id, i + 1 == MOST_TOLD ? count - MOST_TOLD : 0);
 }
 
 static void
@@ -325,7 +321,8 @@ tell_reordering(Search *search)
 {
     Diagnosis *diagnosis = search->diagnosis;
     const Results *results = diagnosis->results;
-    Harm harm = with_aftermath(diagnosis, search->reordering);
+    Harm harm =
+        diagnosis_absorb(diagnosis, with_aftermath(diagnosis, search->reordering), diagnosis->load);
     Cost cost = diagnosis_cost(diagnosis, harm);
 
     if (cost.share < LEAST_FAULT_SHARE)

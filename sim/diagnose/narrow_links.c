@@ -88,7 +88,8 @@ time_lost(const Suspect *suspect, const Activity *activity, double wanted_bps)
 static bool
 is_one_of_many(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
 {
-return port_is_in_fabric(diagnosis->results->graph, suspect->port) && diagnosis_sprayer(diagnosis, connection) != GRAPH_NONE;
+    return port_is_in_fabric(diagnosis->results->graph, suspect->port) &&
+           diagnosis_sprayer(diagnosis, connection) != GRAPH_NONE;
 }
 
 /* Switches that choose ports by their queues or by bursts move traffic off a slow link, and its
@@ -116,6 +117,28 @@ relief_of_peers(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connectio
     return most > 0 ? MAX(1 - sum / (others.count + 1) / most, 0) : 0;
 }
 
+/* Frames were lost behind the port, so the counters also have what was sent in vain, and this goes
+ * by what arrived. A port that would have been as full at its whole rate is not to blame for all of
+ * it. */
+static Harm
+judge_overflow(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
+{
+    const Activity *activity = diagnosis_activity(diagnosis, connection);
+    Transfer scope = diagnosis_scope(diagnosis, connection);
+    BottleneckSearch mended = {1U << suspect->kind, diagnosis->load};
+    double otherwise = fmax(diagnosis_bottleneck(diagnosis, &scope, mended).time,
+                            diagnosis_own_time(diagnosis, connection, true));
+    g_autoptr(GArray) crossed =
+        port_load_connections(diagnosis->load, suspect->port, scope.from, scope.until);
+
+    if (diagnosis_lost_data(diagnosis, connection))
+        return (Harm){time_lost(suspect, activity, suspect->full_bps), connection,
+                      .is_of_data = true};
+    return (Harm){fmin(activity_sending_time(activity) - otherwise,
+                       diagnosis_most_lost(diagnosis, connection, otherwise)),
+                  connection, .is_bound = crossed->len > 1};
+}
+
 static Harm
 judge_connection(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
 {
@@ -127,6 +150,8 @@ judge_connection(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connecti
     double relief = relief_of_peers(diagnosis, suspect, connection, &scope);
     BottleneckSearch elsewhere = {.except = &suspect->port, .fabric_relief = relief};
 
+    if (diagnosis_overflowed(diagnosis, suspect->port, connection))
+        return judge_overflow(diagnosis, suspect, connection);
     if (needed < AS_BUSY * diagnosis_bottleneck(diagnosis, &scope, elsewhere).time)
         return (Harm){0};
 
@@ -162,20 +187,26 @@ judge_connection(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connecti
 static Harm
 judge_off_bottleneck(Diagnosis *diagnosis, const Suspect *suspect, uint32_t connection)
 {
-const Activity *activity = diagnosis_activity(diagnosis, connection);
-Transfer transfer = activities_transfer(&diagnosis->activities, connection);
-Transfer scope = diagnosis_scope(diagnosis, connection);
-double sending = activity_sending_time(activity);
-double bytes = port_load_estimate(diagnosis->load, suspect->port, 0, TIME_NEVER, &transfer);
-double longer = fmin(bytes * (double)BYTE_PICOSECONDS * (1 / suspect->lowest_bps - 1 / suspect->full_bps), time_lost(suspect, activity, suspect->full_bps));
-double room = is_one_of_many(diagnosis, suspect, connection) ? 0 : diagnosis_slack(diagnosis, connection);
+    const Activity *activity = diagnosis_activity(diagnosis, connection);
+    Transfer transfer = activities_transfer(&diagnosis->activities, connection);
+    Transfer scope = diagnosis_scope(diagnosis, connection);
+    double sending = activity_sending_time(activity);
+    double bytes = port_load_estimate(diagnosis->load, suspect->port, 0, TIME_NEVER, &transfer);
+    double longer =
+        fmin(bytes * (double)BYTE_PICOSECONDS * (1 / suspect->lowest_bps - 1 / suspect->full_bps),
+             time_lost(suspect, activity, suspect->full_bps));
+    double room =
+        is_one_of_many(diagnosis, suspect, connection) ? 0 : diagnosis_slack(diagnosis, connection);
 
-if (diagnosis_busy_time(diagnosis, suspect->port, scope.from, scope.until) > HALF_BUSY * sending) {
-double least = fmax(diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0}).time, diagnosis_own_time(diagnosis, connection, true));
-double behind = sending - least - diagnosis_throttled_time(diagnosis, connection) - (double)activity->lost[DELAY_RECOVERY];
-room = fmax(room, fmin(behind, diagnosis_most_lost(diagnosis, connection, least)));
-}
-return (Harm){fmin(longer, room), connection, .is_bound = true};
+    if (diagnosis_busy_time(diagnosis, suspect->port, scope.from, scope.until) >
+        HALF_BUSY * sending) {
+        double least = fmax(diagnosis_bottleneck(diagnosis, &scope, (BottleneckSearch){0}).time,
+                            diagnosis_own_time(diagnosis, connection, true));
+        double behind = sending - least - diagnosis_throttled_time(diagnosis, connection) -
+                        (double)activity->lost[DELAY_RECOVERY];
+        room = fmax(room, fmin(behind, diagnosis_most_lost(diagnosis, connection, least)));
+    }
+    return (Harm){fmin(longer, room), connection, .is_bound = true};
 }
 
 static void
@@ -205,8 +236,8 @@ judge(Diagnosis *diagnosis, Suspect *suspect)
         if (harm.time < bound.time / 2 && diagnosis_cost(diagnosis, bound).share >= NOTABLE_SHARE)
             harm = bound;
         else if (harm.time > 0)
-            harm.is_bound = diagnosis_slack(diagnosis, connection) > 0;
-        if (diagnosis_cost(diagnosis, harm).share >= LEAST_FAULT_SHARE)
+            harm.is_bound |= diagnosis_slack(diagnosis, connection) > 0;
+        if (diagnosis_is_harmful(diagnosis, harm))
             harm_keep_worse(&suspect->harm, harm);
     }
 }

@@ -241,6 +241,7 @@ describe(const Results *results, const Outage *outage, bool crowded)
 typedef struct {
     const Outage *outage;
     Harm harm;
+    bool crowded;
 } Verdict;
 
 static void
@@ -255,7 +256,7 @@ tell(Diagnosis *diagnosis, const Verdict *verdict, unsigned more)
     if (!is_dead && !outage->of_switch && port_is_in_fabric(results->graph, outage->port))
         remedy = "Repair it, or keep it down until then.";
 
-    g_autofree char *what = describe(results, outage, verdict->harm.time > outage->recovery.time);
+    g_autofree char *what = describe(results, outage, verdict->crowded);
     g_autofree char *others = others_label(more, "link");
     g_autofree char *advice = g_strconcat(remedy, others, NULL);
     Finding *finding = diagnosis_tell(diagnosis, outage->of_switch ? FINDING_SWITCH_DOWN : kind,
@@ -291,12 +292,15 @@ outages_tell(Diagnosis *diagnosis, const Outages *outages, const PortLoad *at_fi
         Harm harm = outage->recovery;
         if (outage->is_planned)
             continue;
-        if (at_first != NULL && judged++ < MOST_OUTAGES_JUDGED)
-            harm_keep_worse(&harm,
-                            crowding_of(diagnosis, outage, at_first, outages->all->len == 1));
-        if (diagnosis_cost(diagnosis, harm).share >= LEAST_FAULT_SHARE ||
+        bool crowded = false;
+        if (at_first != NULL && judged++ < MOST_OUTAGES_JUDGED) {
+            Harm crowding = crowding_of(diagnosis, outage, at_first, outages->all->len == 1);
+            crowded = !harm.is_of_data && crowding.time > harm.time;
+            harm = diagnosis_absorb(diagnosis, crowded ? crowding : harm, at_first);
+        }
+        if (diagnosis_is_harmful(diagnosis, harm) ||
             (harm.time > 0 && diagnosis_activity(diagnosis, harm.connection)->fell_short))
-            g_array_append_val(verdicts, ((Verdict){outage, harm}));
+            g_array_append_val(verdicts, ((Verdict){outage, harm, crowded}));
     }
     g_array_sort(verdicts, compare_verdicts);
     for (unsigned i = 0; i < verdicts->len; i++) {

@@ -84,7 +84,7 @@ carried_real_frames(Diagnosis *diagnosis, PortId root)
 }
 
 static Finding *
-describe(Diagnosis *diagnosis, const Root *root)
+describe(Diagnosis *diagnosis, const Root *root, const char *upshot)
 {
     const Results *results = diagnosis->results;
     GPtrArray *findings = diagnosis->findings;
@@ -124,6 +124,7 @@ describe(Diagnosis *diagnosis, const Root *root)
                            ABOUT(UNIT_TIME, root->paused), root->count, notes_plural(root->count),
                            units_round(UNIT_TIME, (double)first->first, 5).text,
                            units_round(UNIT_TIME, (double)first[root->count - 1].last, 5).text);
+    g_string_append(text, upshot);
     if (victims != NULL)
         g_string_append_printf(text, " Victims, held although they never cross %s: %s.", name,
                                victims);
@@ -222,22 +223,38 @@ list_roots(const Diagnosis *diagnosis)
     return roots;
 }
 
+static Finding *
+saturation_at(const Diagnosis *diagnosis, PortId port)
+{
+    g_autofree char *name = g_strdup_printf("%s:%u", PORT_NAME(diagnosis->results, port));
+
+    for (unsigned i = 0; i < diagnosis->findings->len; i++) {
+        Finding *finding = diagnosis->findings->pdata[i];
+        if (finding->kind == FINDING_SATURATED_PORT &&
+            g_str_equal(json_string_value(json_array_get(finding->place, 0)), name))
+            return finding;
+    }
+    return NULL;
+}
+
 /* A root says all that the finding of its saturated port does, and who else was held. So it takes
  * that one's place, cost and evidence. */
 static void
-replace_saturation(GPtrArray *findings, Finding *root)
+tell(Diagnosis *diagnosis, const Root *root)
 {
-    for (unsigned i = 0; i < findings->len; i++) {
-        const Finding *other = findings->pdata[i];
-        if (other->kind != FINDING_SATURATED_PORT ||
-            !json_equal(json_array_get(other->place, 0), json_array_get(root->place, 0)))
-            continue;
-        root->gravity = other->gravity;
-        root->cost = other->cost;
-        json_object_update(root->evidence, other->evidence);
-        g_ptr_array_remove_index(findings, i);
+    Finding *saturation = saturation_at(diagnosis, episode_root(root->episodes));
+    Finding *finding = describe(diagnosis, root, saturation != NULL ? saturation->upshot : "");
+
+    if (saturation != NULL) {
+        finding->gravity = saturation->gravity;
+        finding->cost = saturation->cost;
+        json_object_update(finding->evidence, saturation->evidence);
+        g_ptr_array_remove(diagnosis->findings, saturation);
         return;
     }
+    finding->cost = root->harm.time > 1 ? diagnosis_cost(diagnosis, root->harm) : (Cost){0};
+    if (is_storm(diagnosis, root) && finding->cost.share >= GRAVE_SHARE)
+        finding->gravity = GRAVITY_FAULT;
 }
 
 void
@@ -251,11 +268,7 @@ find_pause_roots(Diagnosis *diagnosis)
         const Root *root = &g_array_index(roots, Root, told);
         if (root->paused < g_array_index(roots, Root, 0).paused / 100 * LEAST_PERCENT)
             break;
-        Finding *finding = describe(diagnosis, root);
-        finding->cost = root->harm.time > 1 ? diagnosis_cost(diagnosis, root->harm) : (Cost){0};
-        if (is_storm(diagnosis, root) && finding->cost.share >= GRAVE_SHARE)
-            finding->gravity = GRAVITY_FAULT;
-        replace_saturation(diagnosis->findings, finding);
+        tell(diagnosis, root);
     }
 
     unsigned more = roots->len - told;

@@ -78,8 +78,8 @@ port_load_new(const Results *results, const Activities *activities, Paths paths)
         double part =
             (double)(trail->until - trail->from) / (double)(activity->until - activity->from);
         load->from = MIN(load->from, trail->from);
-load->until = MAX(load->until, trail->until);
-add_crossings(load, i, MAX(activity->bytes, 1) * part, inflow, next);
+        load->until = MAX(load->until, trail->until);
+        add_crossings(load, i, MAX(activity->bytes, 1) * part, inflow, next);
     }
     return load;
 }
@@ -123,13 +123,23 @@ port_wire_bytes(const Results *results, PortId port)
     return bytes;
 }
 
+uint32_t
+port_peak_queue_bytes(const Results *results, PortId port)
+{
+    uint32_t peak = 0;
+
+    FOR_EACH_PRIORITY (priority, results->nodes[port.node].priorities)
+        peak = MAX(peak, results_queue(results, port, priority)->peak_bytes);
+    return peak;
+}
+
 double
 port_load_measure(const PortLoad *load, PortId port, SimTime from, SimTime until)
 {
     if (from <= load->from && until >= load->until)
-return port_wire_bytes(load->results, port);
+        return port_wire_bytes(load->results, port);
 
-double all = port_load_estimate(load, port, 0, TIME_NEVER, NULL);
+    double all = port_load_estimate(load, port, 0, TIME_NEVER, NULL);
     double part = all > 0 ? port_load_estimate(load, port, from, until, NULL) / all
                           : (double)(until - from) / (double)MAX(load->results->end, 1);
 

@@ -19,8 +19,8 @@ typedef struct {
     uint32_t *first_trail;    /* by connection, with one more for the end */
     uint32_t *first_crossing; /* by port, likewise */
     Crossing *crossings;
-SimTime from; /* all the trails lie between these */
-SimTime until;
+    SimTime from; /* all the trails lie between these */
+    SimTime until;
 } PortLoad;
 
 typedef enum {
@@ -51,6 +51,7 @@ Hops port_load_hops(const PortLoad *load, uint32_t first, uint32_t end);
 
 /* Over the whole run. */
 double port_wire_bytes(const Results *results, PortId port);
+uint32_t port_peak_queue_bytes(const Results *results, PortId port);
 
 static inline size_t
 port_number(const Results *results, PortId port)

@@ -102,7 +102,9 @@ def fabric_of(rng, fabric, kind):
     if fabric == "ethernet":
         scenario["host"]["cc"] = rng.choice(["none", "dcqcn"] * 2 + ["hpcc", "dctcp", "timely"])
     if fabric == "ethernet" and kind not in ("reordering", "path_collision", "window_limit"):
-        variation = rng.choice([None, None, None, "spray", "adaptive", "selective"])
+        variation = rng.choice([None, None, None, "spray", "adaptive", "selective", "lossy"])
+        if variation == "lossy":
+            scenario["switch"] = {"pfc": "off", "buffer": "4MB"}
         if variation is not None:
             scenario["host"]["recovery"] = {"mode": "selective"}
         if variation in ("spray", "adaptive"):

@@ -144,6 +144,34 @@ def test_the_costlier_of_two_faults_comes_first(hicain):
     assert kinds(run)[:2] == ["slow_receiver", "slow_link"]
 
 
+LOSSY = {"switch": {"pfc": "off", "buffer": "1MB"}}
+
+
+@pytest.mark.parametrize("fault", ["slow receiver", "flap", "loss"])
+def test_datagrams_that_a_fault_lost_have_no_cost_in_time(hicain, fault):
+    _, change, kind, place = FAULTS[fault]
+    if fault == "flap":
+        change = at("100us", "h0", "flap_link", duration="100us")
+        place = ["h0:0", "s0:0"]
+    run = hicain.run(LONE | LOSSY | change | {"traffic": [FLOW | {"transport": "udp"}]})
+    first = details(run)[0]
+    assert (first["kind"], first["place"], first["cost"]) == (kind, place, None)
+
+
+def test_a_slow_link_that_overflows_is_blamed_for_the_recovery_too(hicain):
+    small = LONE | LOSSY | {"traffic": [FLOW | {"size": "1MB"}]}
+    run = hicain.run(small | override("h0", rate="25Gbps"))
+    lost = longest_ns(run) - longest_ns(hicain.run(small))
+    assert kinds(run)[:2] == ["slow_link", "drops"]
+    assert details(run)[0]["cost"]["time_ns"] == pytest.approx(lost, rel=0.1)
+
+
+def test_a_lossy_incast_names_its_egress_before_the_ports_that_count_the_drops(hicain):
+    found = details(hicain.run(INCAST | LOSSY))
+    assert (found[0]["kind"], found[0]["place"][0]) == ("saturated_port", "s0:0")
+    assert found[1]["kind"] == "drops"
+
+
 def test_a_dead_link_comes_before_the_flow_that_it_failed(hicain):
     dead = at("10us", "h0", "set_link_state", state="DOWN")
     run = hicain.run(LONE | dead | {"host": {"recovery": {"timeout": "100us", "retries": 2}}})
