@@ -20,24 +20,26 @@ largest_blocks(const Node *node)
 }
 
 void
-credits_attach(Node *node, Port *port)
+credits_attach(Node *node, Port *port, bool is_in_server)
 {
     PortDetail *detail = port->detail;
     int64_t bytes = port->config->lanes->buffer_bytes;
+    uint32_t most_blocks = is_in_server ? INT32_MAX / BLOCK_BYTES : MOST_CREDIT_BLOCKS;
 
     if (bytes == SETTING_AUTO) {
         double loop =
             bytes_in_time((double)detail->nominal_bps, 2 * detail->cable_delay + node->latency) +
             4.0 * node->world->largest_frame_bytes;
-        bytes = (int64_t)CLAMP(loop, LEAST_BUFFER_BYTES, MOST_CREDIT_BLOCKS * BLOCK_BYTES);
+        bytes = (int64_t)CLAMP(loop, LEAST_BUFFER_BYTES, (double)most_blocks * BLOCK_BYTES);
     }
     detail->ib = g_new0(IbPort, 1);
     detail->ib->buffer_blocks = (uint32_t)(bytes / BLOCK_BYTES);
+    detail->ib->most_credit = MIN(detail->ib->buffer_blocks, most_blocks);
     detail->flow_control = &flow_control_credits;
     port->special |= PORT_REPORTS_SENT;
     credits_set_state(node, port, PORT_INIT, 0);
     for (unsigned lane = 0; lane < PRIORITIES; lane++)
-        detail->ib->lanes[lane].advertised = MIN(detail->ib->buffer_blocks, MOST_CREDIT_BLOCKS);
+        detail->ib->lanes[lane].advertised = detail->ib->most_credit;
 }
 
 void
@@ -129,7 +131,7 @@ limit_of(const Node *node, const Port *port, unsigned lane)
     uint32_t held = node_queue(node, port->index, lane)->shared_bytes / BLOCK_BYTES;
 
     return ib->lanes[lane].received +
-           MIN(ib->buffer_blocks - MIN(held, ib->buffer_blocks), MOST_CREDIT_BLOCKS);
+           MIN(ib->buffer_blocks - MIN(held, ib->buffer_blocks), ib->most_credit);
 }
 
 /* An account that is less than half full is no reason for the peer to wait; its link's length is.

@@ -42,6 +42,7 @@ typedef struct IbPort {
     uint8_t owed;    /* lanes whose limit the peer has yet to hear */
     uint8_t unheard; /* lanes whose limit has not come since the link came up */
     uint32_t buffer_blocks;
+    uint32_t most_credit;     /* blocks */
     uint32_t management_head; /* SMPs that wait, as slots */
     uint32_t management_tail;
     uint32_t management_count;
@@ -49,8 +50,9 @@ typedef struct IbPort {
     Arbiter arbiter;
 } IbPort;
 
-/* Makes an attached port an InfiniBand one. Once both ends are, credits_prime() each. */
-void credits_attach(Node *node, Port *port);
+/* Makes an attached port an InfiniBand one. Once both ends are, credits_prime() each. A link inside
+ * a server is not really InfiniBand, and may advertise all its buffer. */
+void credits_attach(Node *node, Port *port, bool is_in_server);
 void credits_prime(Port *port, const Port *peer);
 
 void credits_transfer(StateStream *stream, IbPort *ib);

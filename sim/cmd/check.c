@@ -48,7 +48,6 @@ check_trial(const Trial *trial)
     if (network->subnet != NULL) {
         find_credit_loop(network, faults);
         find_subnets(trial->results, faults);
-        find_unmanaged_servers(trial->results, notes);
     } else {
         find_unsupported_rules(trial->results, notes);
         find_refused_updates(network->scenario, faults);

@@ -27,7 +27,6 @@ void find_update_cost(const Results *results, GPtrArray *findings);
 /* For InfiniBand only. All but the first need no run. */
 void find_management(const Results *results, GPtrArray *findings);
 void find_subnets(const Results *results, GPtrArray *findings);
-void find_unmanaged_servers(const Results *results, GPtrArray *findings);
 void find_credit_loop(const Network *network, GPtrArray *findings);
 
 /* These need no run. Those that take results need only the rows of nodes. */

@@ -221,7 +221,8 @@ find_too_late(const Results *results, GPtrArray *findings)
                      notes_plural(scripts_unused));
 }
 
-/* Only of an algorithm that was chosen: that the default had nothing to do is no news. */
+/* Only of an algorithm that was chosen, in a run with other findings: in a healthy one it has
+ * nothing to do. */
 static void
 find_idle_control(const Results *results, const CcOps *ops, GPtrArray *findings)
 {
@@ -268,7 +269,7 @@ find_idle_settings(const Results *results, GPtrArray *findings)
     document->root = doc_parse(document, source, NULL, NULL);
     g_autoptr(Scenario) plain = scenario_load(g_steal_pointer(&document), NULL, NULL);
     for (const CcOps *const *ops = cc_algorithms; *ops != NULL; ops++)
-        if (*ops != plain->hosts[0]->profile.cc->ops)
+        if (findings->len > 0 && *ops != plain->hosts[0]->profile.cc->ops)
             find_idle_control(results, *ops, findings);
     observe(results, plain->usual_port, holds);
     for (size_t i = 0; i < G_N_ELEMENTS(rules);) {

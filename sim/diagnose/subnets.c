@@ -90,21 +90,6 @@ find_subnets(const Results *results, GPtrArray *findings)
             subnets, PORT_NAME(results, manager), unreached);
 }
 
-void
-find_unmanaged_servers(const Results *results, GPtrArray *findings)
-{
-    bool has_manager = results->scenario->subnet.manager_port.node != GRAPH_NONE;
-
-    for (uint32_t i = 0; has_manager && i < results->graph->link_count; i++) {
-        if (results->graph->links[i].role != LINK_INTERNAL)
-            continue;
-        findings_add(findings, FINDING_SUBNET,
-                     "No subnet manager reaches the switches inside the servers, so traffic within "
-                     "a server crosses the fabric. With subnet.manager: static it stays inside.");
-        return;
-    }
-}
-
 static void
 describe_phases(const SubnetRow *subnet, uint32_t first, uint32_t end, GString *text)
 {

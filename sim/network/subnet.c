@@ -41,6 +41,15 @@ check_buffers(const Network *network, GError **error)
     return true;
 }
 
+static bool
+is_in_server(const Network *network, PortId port)
+{
+    const Graph *graph = network->scenario->graph;
+    uint32_t link = graph->nodes[port.node].link_at[port.port];
+
+    return link != GRAPH_NONE && graph->links[link].role == LINK_INTERNAL;
+}
+
 bool
 subnet_build(Network *network, GError **error)
 {
@@ -61,7 +70,8 @@ subnet_build(Network *network, GError **error)
                            trap_interval});
     }
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
-        credits_attach(network->nodes[id.node], network_port(network, id));
+        credits_attach(network->nodes[id.node], network_port(network, id),
+                       is_in_server(network, id));
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);)
         credits_prime(network_port(network, id), network_port(network, network_peer(network, id)));
 
@@ -87,20 +97,36 @@ subnet_free(Network *network)
     g_free(subnet);
 }
 
-/* The tables' graph has the network's nodes, in the same order. */
+static bool
+is_server_switch(const Network *network, uint32_t node)
+{
+    for (PortId port = {node, 0}; port.port < network->nodes[node]->port_count; port.port++)
+        if (network_port(network, port)->peer != NULL && !is_in_server(network, port))
+            return false;
+    return true;
+}
+
+/* The tables' graph has the network's nodes, in the same order. A manager does all but the switches
+ * inside servers, which are no part of its subnet, so with one this does only those. */
 static void
 install(Network *network, const Lfts *lfts, SimTime now)
 {
+    bool only_servers = network->subnet->manager != NULL;
+
     for (uint32_t i = 0; i < network->switch_count; i++) {
         uint32_t id = network->switches[i];
         Agent *agent = network->nodes[id]->agent;
+        if (only_servers && (!is_server_switch(network, id) || agent->lid != 0))
+            continue;
         attributes_set_lft_top(agent, lfts->top_lid);
         memcpy(agent->lft.items, lfts->tables[id], lfts->top_lid + 1);
         agent->lid = lfts->lids[id][0];
     }
     for (PortId id = NETWORK_FIRST_PORT; network_next_port(network, &id);) {
         Port *port = network_port(network, id);
-        if (port->detail->ib->state != PORT_INIT || graph_peer(lfts->graph, id).node == GRAPH_NONE)
+        if (port->detail->ib->state != PORT_INIT ||
+            graph_peer(lfts->graph, id).node == GRAPH_NONE ||
+            (only_servers && !is_in_server(network, id)))
             continue;
         if (network_host(network, id.node) != NULL)
             port->detail->ib->lid = lfts->lids[id.node][id.port];
@@ -162,7 +188,7 @@ ask_for_path(const Network *network, PortId from, PortId to)
     if (network_port(network, from)->detail->ib->lid == 0 ||
         network_port(network, to)->detail->ib->lid == 0)
         return 0;
-    if (manager == NULL)
+    if (manager == NULL || is_in_server(network, from))
         return lfts_dlid(network->subnet->plan, from, to);
     from.node = subnet_view_find(&manager->installed, graph_guid(graph, from.node));
     to.node = subnet_view_find(&manager->installed, graph_guid(graph, to.node));
@@ -189,7 +215,28 @@ try_ports(Network *network, Connection *connection, PortId from, PortId to, Path
     return connection->source_port != 0 && path_trace(network, connection, PATH_DATA, from, path);
 }
 
-/* A connection keeps its two ports for good. A sender's connections take the pairs in turn. */
+/* Returns whether its two hosts are in one server, whose switch it then uses. */
+static bool
+try_server(Network *network, Connection *connection, Path *path)
+{
+    for (PortId from = {connection->src, 1}; from.port < network->nodes[from.node]->port_count;
+         from.port++) {
+        for (PortId to = {connection->dst, 1};
+             is_in_server(network, from) && to.port < network->nodes[to.node]->port_count;
+             to.port++) {
+            if (is_in_server(network, to) &&
+                network_peer(network, from).node == network_peer(network, to).node &&
+                try_ports(network, connection, from, to, path)) {
+                connection->first_port = (uint16_t)from.port;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A connection keeps its two ports for good. Between servers, a sender's connections take the pairs
+ * in turn. */
 static void
 address(Network *network, uint32_t index, Path *path)
 {
@@ -198,7 +245,8 @@ address(Network *network, uint32_t index, Path *path)
     uint32_t theirs = network->nodes[connection->dst]->port_count - 1;
 
     connection->keeps_port = true;
-    for (uint32_t attempt = 0; attempt < ours * theirs; attempt++) {
+    bool stays_inside = try_server(network, connection, path);
+    for (uint32_t attempt = 0; !stays_inside && attempt < ours * theirs; attempt++) {
         PortId from = {connection->src, 1 + (connection->ordinal + attempt / theirs) % ours};
         PortId to = {connection->dst, 1 + (connection->ordinal + attempt) % theirs};
         if (try_ports(network, connection, from, to, path)) {
@@ -218,8 +266,7 @@ subnet_bring_up(Network *network, NetworkRunner *run, const void *data)
 
     if (network->scenario->subnet.manager_port.node != GRAPH_NONE)
         run_manager(network, run, data);
-    else
-        install(network, network->subnet->plan, 0);
+    install(network, network->subnet->plan, 0);
 
     network->by_lid = true;
     for (uint32_t i = 0; i < network->workload.connections.count; i++)
@@ -256,9 +303,7 @@ subnet_reroute(Network *network, SimTime now)
     Subnet *subnet = network->subnet;
     g_autoptr(GError) error = NULL;
 
-    if (subnet->manager != NULL)
-        return;
-    if (config->dump != NULL) {
+    if (subnet->manager != NULL || config->dump != NULL) {
         install(network, subnet->plan, now);
         return;
     }

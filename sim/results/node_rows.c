@@ -27,7 +27,7 @@ port_row(const Network *network, const Node *node, const Port *port, bool is_swi
     };
 
     if (detail->ib != NULL)
-        row.credit_bytes = MIN(detail->ib->buffer_blocks, MOST_CREDIT_BLOCKS) * BLOCK_BYTES;
+        row.credit_bytes = (int64_t)detail->ib->most_credit * BLOCK_BYTES;
     if (is_switch || (detail->drops != NULL && port->config->buffer.cell > 0))
         row.needed_headroom_bytes = pfc_needed_headroom(node, port);
     FOR_EACH_PRIORITY (priority, port->ever_paused)

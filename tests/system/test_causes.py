@@ -310,7 +310,25 @@ def test_a_healthy_rail_on_infiniband_keeps_its_figures_out_of_the_findings(hica
     run = hicain.run(RAIL | job("all_reduce", 16, "16MiB") | {"fabric": "infiniband"})
     assert run.summary["findings"] == []
     assert "subnet    came up in" in run.stdout
-    assert "inside the servers" in hicain("check", "scenario.yaml").stdout
+
+
+@pytest.mark.parametrize("manager", ["auto", "static"])
+@pytest.mark.parametrize("flaps", [False, True])
+def test_traffic_within_a_server_stays_inside_it_on_infiniband(hicain, manager, flaps):
+    flap = {"at": "5us", "node": "h0", "port": 2, "cmd": "flap_link", "duration": "10us"}
+    run = hicain.run(
+        {
+            "fabric": "infiniband",
+            "topology": {"rail": {"servers": 2, "rails": 4}},
+            "subnet": {"manager": manager},
+            "traffic": [{"from": "h0", "to": "h1..h4", "size": "400KiB"}],
+            "timeline": [flap] if flaps else [],
+        }
+    )
+    assert run.summary["flows"]["finished"] == 4
+    sent = {p["peer"]: int(p["tx_bytes"]) for p in run.rows("ports.csv") if p["node"] == "h0"}
+    assert sent["server0:1"] // (400 * 1024) == 3
+    assert sent["leaf0:1"] // (400 * 1024) == 1
 
 
 WARNINGS = {

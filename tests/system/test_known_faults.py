@@ -205,9 +205,11 @@ def test_a_pair_whose_only_path_crosses_a_host_is_refused_by_name(hicain):
 
 
 @pytest.mark.parametrize("cc", ["dctcp", "hpcc", "timely"])
-def test_an_uncongested_flow_says_that_the_chosen_control_did_not_act(hicain, cc):
+def test_a_control_that_did_not_act_is_named_only_if_something_went_wrong(hicain, cc):
     flow = {"from": "h0", "to": "h1", "size": "2MB", "cc": cc}
-    run = hicain.run({"topology": STAR, "traffic": [flow]})
+    assert hicain.run({"topology": STAR, "traffic": [flow]}).summary["findings"] == []
+    timeline = [{"at": "0s", "node": "h0", "cmd": "drop_frames", "last": True}]
+    run = hicain.run({"topology": STAR, "traffic": [flow], "timeline": timeline})
     assert re.search(f"control {cc} .*nothing was marked and no rate was cut", findings(run))
 
 
