@@ -2,6 +2,8 @@
 
 #include "sim/network/path.h"
 
+#include <string.h>
+
 enum {
     MOST_GROUPS_NAMED = 6
 };
@@ -159,6 +161,12 @@ flow_label(const Scenario *scenario, uint32_t id)
                            scenario_node_name(scenario, flow.dst));
 }
 
+static const char *
+name_of(const Scenario *scenario, uint32_t flow)
+{
+    return scenario->groups.items[flow_group(scenario, flow)].name;
+}
+
 char *
 connections_label(const Scenario *scenario, const uint32_t *connections, size_t count)
 {
@@ -171,7 +179,8 @@ connections_label(const Scenario *scenario, const uint32_t *connections, size_t 
     for (size_t i = 0; i < count; i++) {
         uint32_t flow = connection_first_flow(scenario, connections[i]);
         unsigned slot = 0;
-        while (slot < groups && flow_group(scenario, firsts[slot]) != flow_group(scenario, flow))
+        while (slot < groups &&
+               strcmp(name_of(scenario, firsts[slot]), name_of(scenario, flow)) != 0)
             slot++;
         if (slot == groups && groups < MOST_GROUPS_NAMED)
             firsts[groups++] = flow;
@@ -183,8 +192,7 @@ connections_label(const Scenario *scenario, const uint32_t *connections, size_t 
         if (counts[slot] == 1)
             g_string_append(text, one);
         else
-            g_string_append_printf(text, "%s (%u flows)",
-                                   scenario->groups.items[flow_group(scenario, firsts[slot])].name,
+            g_string_append_printf(text, "%s (%u flows)", name_of(scenario, firsts[slot]),
                                    counts[slot]);
     }
     if (counts[MOST_GROUPS_NAMED] > 0)
