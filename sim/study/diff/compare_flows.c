@@ -49,8 +49,8 @@ pair_up(const GArray *old, const GArray *new)
         int order = i < old->len ? -1 : 1;
         Pair pair = {{NULL}};
         if (i < old->len && k < new->len)
-            order =
-                stored_flow_order(&g_array_index(old, StoredFlow, i), &g_array_index(new, StoredFlow, k));
+            order = stored_flow_order(&g_array_index(old, StoredFlow, i),
+                                      &g_array_index(new, StoredFlow, k));
         if (order <= 0)
             pair.rows[OLD] = &g_array_index(old, StoredFlow, i++);
         if (order >= 0)
