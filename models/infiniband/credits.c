@@ -134,15 +134,28 @@ limit_of(const Node *node, const Port *port, unsigned lane)
            MIN(ib->buffer_blocks - MIN(held, ib->buffer_blocks), ib->most_credit);
 }
 
+/* The packet that frees credit may only have passed those that fill the account. So its port is
+ * named only if its queue is as deep as that of the one named last. Searching all queues would be
+ * too slow. */
+static inline const Port *
+likeliest_filler(const Node *node, uint8_t *last, const Port *egress, unsigned lane)
+{
+    if (node_queue(node, egress->index, lane)->bytes >= node_queue(node, *last, lane)->bytes)
+        *last = (uint8_t)egress->index;
+    return &node->ports[*last];
+}
+
 /* An account that is less than half full is no reason for the peer to wait; its link's length is.
  */
 HOT PauseRoot
 root_of(const Node *node, const Port *port, unsigned lane, const Port *egress, unsigned egress_lane)
 {
     uint32_t held = node_queue(node, port->index, lane)->shared_bytes / BLOCK_BYTES;
-    bool congested = egress != NULL && (held > port->detail->ib->buffer_blocks / 2 ||
-                                        (egress->backlog >> egress_lane & 1));
+    bool is_filling = held > port->detail->ib->buffer_blocks / 2;
+    bool congested = egress != NULL && (is_filling || (egress->backlog >> egress_lane & 1));
 
+    if (congested && is_filling)
+        egress = likeliest_filler(node, &port->detail->ib->fillers[lane], egress, egress_lane);
     return congested ? pause_root_of(node, egress, egress_lane)
                      : (PauseRoot){node->id, port->index, 1, true};
 }
@@ -300,7 +313,7 @@ static const FlowControl flow_control_credits = {
     .is_captured = false, /* decoders take flow control packets for malformed ones */
 };
 
-STATE_ASSERT_SIZE(IbPort, 256);
+STATE_ASSERT_SIZE(IbPort, 264);
 
 void
 credits_transfer(StateStream *stream, IbPort *ib)

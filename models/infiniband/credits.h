@@ -47,6 +47,8 @@ typedef struct IbPort {
     uint32_t management_tail;
     uint32_t management_count;
     LaneCredit lanes[PRIORITIES];
+    uint8_t fillers[PRIORITIES]; /* by lane: the port that last kept its account full; only for
+                                    running */
     Arbiter arbiter;
 } IbPort;
 

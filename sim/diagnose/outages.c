@@ -231,7 +231,8 @@ describe(const Results *results, const Outage *outage, bool crowded)
         g_string_append_printf(text, " went down at %s and stayed dead",
                                ABOUT(UNIT_TIME, first->from));
     else
-        g_string_append_printf(text, " flapped: it went down at %s, for %s",
+        g_string_append_printf(text, "%s went down at %s, for %s",
+                               outage->of_switch ? "" : " flapped: it",
                                ABOUT(UNIT_TIME, first->from), ABOUT(UNIT_TIME, total));
     if (crowded)
         g_string_append(text, ", and traffic crowded onto the links that were left");

@@ -312,6 +312,19 @@ def test_a_healthy_rail_on_infiniband_keeps_its_figures_out_of_the_findings(hica
     assert "subnet    came up in" in run.stdout
 
 
+def test_the_port_of_a_victim_is_no_root_of_waits_for_credit(hicain):
+    run = hicain.run("""
+        fabric: infiniband
+        topology: {leaf_spine: {leaves: 2, spines: 1, hosts_per_leaf: 4}}
+        traffic:
+          - {name: in, from: h1..h6, to: h0, size: 2MB}
+          - {name: victim, from: h7, to: h1, size: 2MB}
+    """)
+    places = [finding["place"] for finding in run.summary["finding_details"]]
+    assert places[0] == ["leaf0:1"]
+    assert ["leaf0:2"] not in places
+
+
 @pytest.mark.parametrize("manager", ["auto", "static"])
 @pytest.mark.parametrize("flaps", [False, True])
 def test_traffic_within_a_server_stays_inside_it_on_infiniband(hicain, manager, flaps):
