@@ -56,7 +56,8 @@ compare_with_peers(Diagnosis *diagnosis, Jam *jam)
     double sum = 0;
 
     if (port_is_in_fabric(results->graph, jam->port) &&
-        diagnosis_sprayer(diagnosis, jam->connection) == GRAPH_NONE)
+        (diagnosis_sprayer(diagnosis, jam->connection) == GRAPH_NONE ||
+         results->nodes[jam->port.node].balances_by_flowlet))
         peers_alternatives(results->graph, diagnosis->tiers, jam->port, &peers);
     for (uint32_t i = 0; i < peers.count; i++) {
         if (went_down(results, peers.items[i], jam->scope.until))
@@ -195,11 +196,16 @@ tell_collision(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned
     g_autofree char *peers = jam->peer_count == 1
                                  ? g_strdup("peer was busy")
                                  : g_strdup_printf("%u peers averaged", jam->peer_count);
+    /* Which flowlets took the link is not recorded, only which flows could. */
+    bool by_flowlet = results->nodes[jam->port.node].balances_by_flowlet && !by_tables && !by_hand;
+    g_autofree char *choice =
+        by_flowlet ? g_strdup("Flowlet balancing kept too much")
+                   : g_strdup_printf("%s put %u queue pairs",
+                                     by_tables ? "The forwarding tables" : chooser, connections);
     g_autofree char *what = g_strdup_printf(
-        "%s put %u queue pairs on the %s, which was busy %s%% of the time while its %s %s%%: %s",
-        by_tables ? "The forwarding tables" : chooser, connections, link,
+        "%s on the %s, which was busy %s%% of the time while its %s %s%%: %s%s", choice, link,
         PERCENT(busy_share(jam, jam->busy)), peers, PERCENT(busy_share(jam, jam->peers_busy)),
-        flows);
+        by_flowlet ? "some of " : "", flows);
     const char *advice = "Spread them with more qps, or with load_balancing: adaptive and "
                          "recovery.mode: selective.";
 
@@ -207,6 +213,8 @@ tell_collision(Diagnosis *diagnosis, const Jam *jam, const char *flows, unsigned
         advice = "Spread them with another subnet.routing, or with subnet.lmc and more qps.";
     else if (by_hand)
         advice = "Route some of them over the other links.";
+    else if (by_flowlet)
+        advice = "A flow moves only after a gap, so lower flowlet_gap, or use more qps.";
 
     Finding *finding = tell(diagnosis, jam, FINDING_PATH_COLLISION, what, advice, connections);
     finding_share(finding, "peers_busy_share", busy_share(jam, jam->peers_busy));

@@ -312,6 +312,17 @@ def test_a_healthy_rail_on_infiniband_keeps_its_figures_out_of_the_findings(hica
     assert "subnet    came up in" in run.stdout
 
 
+def test_flowlets_that_stay_on_one_link_are_a_collision(hicain):
+    run = hicain.run("""
+        topology: {leaf_spine: {leaves: 4, spines: 4, hosts_per_leaf: 4}}
+        switch: {load_balancing: flowlet}
+        traffic: [{pattern: permutation, size: 4MB}]
+    """)
+    first = run.summary["finding_details"][0]
+    assert first["kind"] == "path_collision"
+    assert "flowlet_gap" in first["text"]
+
+
 def test_the_port_of_a_victim_is_no_root_of_waits_for_credit(hicain):
     run = hicain.run("""
         fabric: infiniband
