@@ -3,6 +3,7 @@
 #include "models/workload/cordon.h"
 #include "models/workload/instance.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -14,7 +15,7 @@ struct MessageLog {
     Spool *records;
     uint32_t in_memory; /* the ids below this need neither the lock nor the batch */
     uint32_t batch_size;
-    GMutex lock;
+    pthread_mutex_t lock;        /* ThreadSanitizer cannot see a GMutex */
     VECTOR(MessageRecord) batch; /* with no id twice */
     Spool *queue;                /* NULL in the process that writes the results */
     SpoolCursor queued;
@@ -30,7 +31,7 @@ message_log_new(const Workload *workload)
     log->in_memory = log->batch_size = MAX(workload->messages.count, LEAST_BATCH);
     log->records = spool_new(sizeof(MessageRecord), log->in_memory);
     spool_extend(log->records, instance_message_count(workload));
-    g_mutex_init(&log->lock);
+    pthread_mutex_init(&log->lock, NULL);
     return log;
 }
 
@@ -42,7 +43,7 @@ message_log_free(MessageLog *log)
     spool_cursor_clear(&log->queued);
     spool_free(log->queue);
     spool_free(log->records);
-    g_mutex_clear(&log->lock);
+    pthread_mutex_destroy(&log->lock);
     g_free(log->batch.items);
     g_free(log);
 }
@@ -82,11 +83,11 @@ put(void *data, const MessageRecord *record)
         spool_put(log->records, record->id, record);
         return;
     }
-    g_mutex_lock(&log->lock);
+    pthread_mutex_lock(&log->lock);
     *vector_add(&log->batch) = *record;
     if (log->batch.count == log->batch_size)
         write_batch(log);
-    g_mutex_unlock(&log->lock);
+    pthread_mutex_unlock(&log->lock);
 }
 
 static void
@@ -98,9 +99,9 @@ retire(void *data, const MessageRecord *record)
         put(log, record);
         return;
     }
-    g_mutex_lock(&log->lock);
+    pthread_mutex_lock(&log->lock);
     spool_append(log->queue, record);
-    g_mutex_unlock(&log->lock);
+    pthread_mutex_unlock(&log->lock);
 }
 
 MessageSink

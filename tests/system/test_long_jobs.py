@@ -62,3 +62,10 @@ def test_iterations_that_a_time_limit_cuts_off_are_not_started(hicain):
     assert flows[: 30 * MESSAGES] == whole[: 30 * MESSAGES]
     later = [flow["start_ns"] != "" for flow in flows[30 * MESSAGES :]]
     assert later == [True] * RANKS + [False] * (20 * MESSAGES - RANKS)
+
+
+def test_threads_log_the_same_rows(hicain):
+    scenario = ring(50, duration="2500us")
+    threaded = hicain.run(scenario, "--threads", 3, "--shuffle", 1)
+    assert threaded.summary["outcome"] == "time_limit"
+    assert threaded.files() == hicain.run(scenario, "--threads", 1).files()
