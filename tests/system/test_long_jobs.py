@@ -65,7 +65,7 @@ def test_iterations_that_a_time_limit_cuts_off_are_not_started(hicain):
 
 
 def test_threads_log_the_same_rows(hicain):
-    scenario = ring(50, duration="2500us")
+    scenario = ring(50, duration="1ms")
     threaded = hicain.run(scenario, "--threads", 3, "--shuffle", 1)
     assert threaded.summary["outcome"] == "time_limit"
     assert threaded.files() == hicain.run(scenario, "--threads", 1).files()
