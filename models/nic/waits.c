@@ -40,9 +40,6 @@ waits_note_gap(Host *host, Sender *sender, SimTime now)
         split_gap(host, sender, true, now);
 }
 
-/* While a message waits behind others, the sender also spends time on sending those. If it was
- * being held back, that is why they were still there, so this time has the same causes as its
- * waits. */
 static SimTime
 sum_of(const SimTime *waits)
 {

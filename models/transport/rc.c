@@ -136,7 +136,6 @@ rc_retry_status(const Node *node, const Sender *sender)
     const RcSender *rc = (const RcSender *)sender;
     const FlowProfile *profile = sender->profile;
     RetryStatus status = {
-        .has_timer = profile->recovery.timeout != SETTING_OFF,
         .timer_runs = retry_timer_runs(&rc->timer, node, sender),
         .recovers = rc->timer.timeouts > 0 || sender->next_psn < sender->fresh_psn,
         .timeouts = rc->timer.timeouts,

@@ -18,8 +18,7 @@ typedef enum {
 
 /* How a sender is getting on with its oldest message, for telling a livelock from slow progress. */
 typedef struct {
-    bool has_timer;     /* at all */
-    bool timer_runs;    /* and will yet resend or give up */
+    bool timer_runs;    /* so it will resend or give up */
     bool recovers;      /* it waits out a timeout, or sends what it has sent before */
     uint32_t timeouts;  /* in a row */
     uint32_t fruitless; /* how often it has gone back since it last got further */

@@ -13,10 +13,9 @@ enum {
 struct MessageLog {
     const Workload *workload;
     Spool *records;
-    uint32_t in_memory; /* the ids below this need neither the lock nor the batch */
-    uint32_t batch_size;
+    uint32_t in_memory;          /* the ids below this need neither the lock nor the batch */
     pthread_mutex_t lock;        /* ThreadSanitizer cannot see a GMutex */
-    VECTOR(MessageRecord) batch; /* with no id twice */
+    VECTOR(MessageRecord) batch; /* up to `in_memory`, with no id twice */
     Spool *queue;                /* NULL in the process that writes the results */
     SpoolCursor queued;
     uint64_t taken; /* from the queue */
@@ -28,7 +27,7 @@ message_log_new(const Workload *workload)
     MessageLog *log = g_new0(MessageLog, 1);
 
     log->workload = workload;
-    log->in_memory = log->batch_size = MAX(workload->messages.count, LEAST_BATCH);
+    log->in_memory = MAX(workload->messages.count, LEAST_BATCH);
     log->records = spool_new(sizeof(MessageRecord), log->in_memory);
     spool_extend(log->records, instance_message_count(workload));
     pthread_mutex_init(&log->lock, NULL);
@@ -85,7 +84,7 @@ put(void *data, const MessageRecord *record)
     }
     pthread_mutex_lock(&log->lock);
     *vector_add(&log->batch) = *record;
-    if (log->batch.count == log->batch_size)
+    if (log->batch.count == log->in_memory)
         write_batch(log);
     pthread_mutex_unlock(&log->lock);
 }
